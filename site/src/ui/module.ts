@@ -1,0 +1,22 @@
+import { byId } from "./dom.ts";
+
+/** Compiles the copy of argus.wasm that the page carries. Call it as the page's script starts. */
+export async function compileModule(): Promise<WebAssembly.Module> {
+  // The module follows the script, so that the page is drawn while it is still arriving.
+  await new Promise((parsed) => {
+    document.addEventListener("DOMContentLoaded", parsed);
+  });
+  const carrier = byId("module", HTMLScriptElement);
+  const packed = decodeBase64(carrier.text);
+  carrier.remove();
+  const wasm = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return WebAssembly.compileStreaming(new Response(wasm, { headers: { "Content-Type": "application/wasm" } }));
+}
+
+// A loop, because Uint8Array.from with a callback is many times slower on megabytes.
+function decodeBase64(text: string): Uint8Array<ArrayBuffer> {
+  const binary = atob(text);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
+}

@@ -1,0 +1,57 @@
+import { once } from "node:events";
+import { createReadStream, existsSync } from "node:fs";
+import { createServer } from "node:http";
+import { basename } from "node:path";
+import AxeBuilder from "@axe-core/playwright";
+import { test as base, expect } from "@playwright/test";
+import { dist } from "./paths.js";
+
+export { expect };
+
+export const test = base.extend({
+  needsChromium: [
+    async ({ launchOptions: { executablePath } }, use) => {
+      base.skip(!executablePath, "no Chromium");
+      await use();
+    },
+    { auto: true },
+  ],
+
+  /** The address of dist/site on loopback, ending in a slash. */
+  site: [
+    // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+    async ({}, use) => {
+      const server = createServer((request, response) => {
+        const file = dist("site", basename(request.url) || "index.html");
+        if (existsSync(file)) createReadStream(file).pipe(response.setHeader("Content-Type", "text/html"));
+        else response.writeHead(404).end();
+      });
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      await use(`http://127.0.0.1:${server.address().port}/`);
+      server.close();
+    },
+    { scope: "worker" },
+  ],
+
+  /** Fails its test on an uncaught error or a breach of the page's policy. */
+  page: async ({ page }, use) => {
+    const faults = [];
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (message.text().includes("Content Security Policy")) faults.push(message.text());
+    });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+/** Scans the page as it stands with axe, in the light and the dark scheme. */
+export async function expectAccessible(page) {
+  const scan = () => new AxeBuilder({ page }).setLegacyMode();
+  const violations = [];
+  await page.emulateMedia({ colorScheme: "dark" });
+  violations.push(...(await scan().withRules("color-contrast").analyze()).violations);
+  await page.emulateMedia({ colorScheme: "light" });
+  violations.push(...(await scan().analyze()).violations);
+  expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
+}
