@@ -1,0 +1,70 @@
+package scenario
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"strings"
+	"sync/atomic"
+	"time"
+)
+
+// maxBodySize bounds a response, which is held in memory for the body checks.
+const maxBodySize = 64 << 20
+
+var errTimeout = errors.New("timed out")
+
+// A bare transport follows no redirect and uses no proxy. On a reused
+// connection it would silently repeat a request that has an Idempotency-Key.
+var transport = &http.Transport{DisableKeepAlives: true, DisableCompression: true}
+
+type response struct {
+	status int
+	body   []byte
+}
+
+// send gives the timeout once to connecting and once to the response. Only the
+// second yields errTimeout: a system that cannot be reached is down, not slow.
+func (r *request) send(ctx context.Context, timeout time.Duration) (response, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	timer := time.AfterFunc(timeout, func() { cancel(errTimeout) })
+	defer timer.Stop()
+	var connected atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) {
+		connected.Store(timer.Reset(timeout))
+	}})
+
+	answer, err := r.roundTrip(ctx)
+	switch {
+	case err == nil || !errors.Is(context.Cause(ctx), errTimeout):
+		return answer, err
+	case connected.Load():
+		return answer, fmt.Errorf("the response %w after %s", errTimeout, timeout)
+	}
+	return answer, fmt.Errorf("no connection within %s", timeout)
+}
+
+func (r *request) roundTrip(ctx context.Context) (response, error) {
+	outgoing, err := http.NewRequestWithContext(ctx, r.method, r.url, strings.NewReader(r.body))
+	if err != nil {
+		return response{}, errors.New("the TRIGGER's URL is not valid")
+	}
+	outgoing.Header = r.header
+	incoming, err := transport.RoundTrip(outgoing)
+	if err != nil {
+		return response{}, fmt.Errorf("no response: %w", err)
+	}
+	defer incoming.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(incoming.Body, maxBodySize+1))
+	if err != nil {
+		return response{}, fmt.Errorf("the response broke off: %w", err)
+	}
+	if len(body) > maxBodySize {
+		return response{}, fmt.Errorf("the response is longer than %d MiB", maxBodySize>>20)
+	}
+	return response{incoming.StatusCode, body}, nil
+}
