@@ -1,0 +1,18 @@
+package command
+
+// OWNER: store (placeholder)
+
+import (
+	"github.com/urfave/cli/v3"
+)
+
+// keyCommands is keygen.
+func keyCommands() []*cli.Command { return nil }
+
+// ledgerWriteCommands are append, checkpoint and prove.
+func ledgerWriteCommands() []*cli.Command { return nil }
+
+// checkpointFlags are --checkpoint, --checkpoint-key, the timestamp of the checkpoint, --state and --init (see job.passed).
+func checkpointFlags() []cli.Flag { return nil }
+
+func applyCheckpointFlags(_ *cli.Command, _ *job) error { return nil }

@@ -1,0 +1,74 @@
+// Package host runs argus.wasm from Go, under wazero. It holds no verification
+// logic: it carries the request, the input and chain reads to the module, and
+// the report back. A Go program that just wants a verdict should import package
+// verifier, which is many times faster; this one is for running the very bytes
+// that were published, in a sandbox.
+package host
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"github.com/argus/argus/verifier"
+	"github.com/argus/argus/verifier/source"
+)
+
+// A Module is argus.wasm, compiled once. It is safe for concurrent use: each
+// call runs in a fresh instance, with no access to files or the network.
+type Module struct {
+	runtime  wazero.Runtime
+	compiled wazero.CompiledModule
+}
+
+// Compile prepares the module. That takes seconds, unless cacheDir names a
+// folder in which machine code is kept between runs; nobody else may be able to
+// write there.
+func Compile(ctx context.Context, wasm []byte, cacheDir string) (*Module, error) {
+	config := wazero.NewRuntimeConfig().WithDebugInfoEnabled(false)
+	if cacheDir != "" {
+		cache, err := wazero.NewCompilationCacheWithDir(cacheDir)
+		if err != nil {
+			return nil, fmt.Errorf("opening the compilation cache: %w", err)
+		}
+		config = config.WithCompilationCache(cache)
+	}
+	runtime := wazero.NewRuntimeWithConfig(ctx, config)
+	wasi_snapshot_preview1.MustInstantiate(ctx, runtime)
+	compiled, err := runtime.CompileModule(ctx, wasm)
+	if err != nil {
+		_ = runtime.Close(ctx)
+		return nil, fmt.Errorf("not a usable WebAssembly module: %w", err)
+	}
+	return &Module{runtime: runtime, compiled: compiled}, nil
+}
+
+// Close frees the machine code.
+func (m *Module) Close(ctx context.Context) error { return m.runtime.Close(ctx) }
+
+// Verify is [verifier.Verify] inside the module, and returns the report as the
+// module wrote it. fetcher may be nil when the request names no endpoint. An
+// error, a trap included, means no verdict.
+func (m *Module) Verify(ctx context.Context, request *verifier.Request, fetcher source.Fetcher, inputs ...io.Reader) ([]byte, error) {
+	return m.Call(ctx, map[string]any{"op": "verify", "request": request, "inputs": len(inputs)}, fetcher, inputs...)
+}
+
+// Call runs any operation of the ABI, given as a value whose JSON form is the
+// call. The context is consulted between chunks of input.
+func (m *Module) Call(ctx context.Context, call any, fetcher source.Fetcher, inputs ...io.Reader) ([]byte, error) {
+	text, err := json.Marshal(call)
+	if err != nil {
+		return nil, &verifier.Error{Message: "the call has no JSON form: " + err.Error(), Code: verifier.Usage}
+	}
+	module, err := m.runtime.InstantiateModule(ctx, m.compiled, wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize"))
+	if err != nil {
+		return nil, fmt.Errorf("starting the module: %w", err)
+	}
+	defer func() { _ = module.Close(ctx) }()
+	in := instance{module: module, fetcher: fetcher, inputs: inputs}
+	return in.run(ctx, text)
+}
