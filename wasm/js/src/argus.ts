@@ -1,0 +1,152 @@
+import { encodeCall, type Call } from "./call.ts";
+import { ArgusError, asArgusError } from "./errors.ts";
+import { newExchange, type Fetch } from "./exchange.ts";
+import { isStored, toSource, type Input, type Source } from "./input.ts";
+import { parseResult } from "./instance.ts";
+import { Pool } from "./pool.ts";
+import { Runner, type Context } from "./runner.ts";
+import { verifyInSegments, worthCutting } from "./segments.ts";
+import type { File, Job, Report, Request } from "./types.ts";
+
+/** argus.wasm: compiled, as bytes, or as the answer to a `fetch`. */
+export type Wasm = WebAssembly.Module | BufferSource | Response;
+
+export interface LoadOptions {
+  /**
+   * Starts a Worker that runs this package's `worker` script. With it, files
+   * and bytes are checked off the calling thread, and a large ledger on several
+   * cores. Streams are always read on the calling thread.
+   */
+  worker?: () => Worker;
+  /** The most Workers to run at once. The default is the number of cores, up to 8. */
+  workers?: number;
+}
+
+export interface CallOptions {
+  /** Cancels the call, which then rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Told how many bytes of input have been read so far. */
+  onProgress?: (bytesRead: number) => void;
+  /** Makes the chain reads, to endpoints that the request names. The default is the global `fetch`. */
+  fetch?: Fetch;
+  /** How long to wait for a chain endpoint that gives no useful answer. The default is 30 seconds. */
+  deadlineMs?: number;
+}
+
+export interface Verification {
+  report: Report;
+  /** The report exactly as `argus verify --json` prints it. */
+  bytes: Uint8Array<ArrayBuffer>;
+}
+
+/** Each Worker holds an instance of the module; this many keep a tab's memory modest. */
+const MAX_DEFAULT_WORKERS = 8;
+
+const DEFAULT_DEADLINE_MS = 30_000;
+
+/**
+ * The verifier. Calls may overlap. Evidence that fails yields a report whose
+ * `verified` is false; a rejection with an {@link ArgusError} means no verdict.
+ */
+export class Argus {
+  private readonly calls = new Set<AbortController>();
+  private closed = false;
+
+  private constructor(
+    private readonly runner: Runner,
+    private readonly pool: Pool | undefined,
+  ) {}
+
+  /** Starts the module, and refuses one that speaks another ABI version. */
+  static async load(wasm: Wasm | PromiseLike<Wasm>, { worker, workers }: LoadOptions = {}): Promise<Argus> {
+    const module = await compile(wasm);
+    const size = (): number => Math.max(1, workers ?? Math.min(navigator.hardwareConcurrency, MAX_DEFAULT_WORKERS));
+    const argus = new Argus(new Runner(module), worker && new Pool(module, worker, size()));
+    await argus.version().catch((thrown: unknown) => {
+      argus.close();
+      throw thrown;
+    });
+    return argus;
+  }
+
+  /**
+   * Verifies a ledger, event proof, certificate or reveal; for an `.ots` proof
+   * the input is the stamped file. Several inputs are the files of one ledger.
+   */
+  async verify(input: Input | Input[], request: Request, options: CallOptions = {}): Promise<Verification> {
+    const sources = [input].flat().map(toSource);
+    const bytes = await this.withContext(options, (context) =>
+      this.pool && request.kind === "ledger" && worthCutting(sources)
+        ? verifyInSegments(this.pool, sources, request, context)
+        : this.dispatch({ op: "verify", request }, sources, context),
+    );
+    return { report: parseResult(bytes) as Report, bytes };
+  }
+
+  /** Tells the kind of a file from its first bytes and its name. */
+  recognise(input: Input, name = "", options: CallOptions = {}): Promise<File> {
+    return this.callJSON({ op: "recognise", name }, [input], options);
+  }
+
+  /** Sorts recognised files into calls of {@link verify}. With `joined`, the ledgers are one chain. */
+  plan(files: File[], joined = false): Promise<Job[]> {
+    return this.callJSON({ op: "plan", files, joined });
+  }
+
+  /** Returns the release of the verifier in the module. */
+  async version(): Promise<string> {
+    return (await this.callJSON<{ version: string }>({ op: "version" })).version;
+  }
+
+  /** Runs any operation of the module and returns the bytes of its result. */
+  call(call: Call, inputs: Input[] = [], options: CallOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
+    return this.withContext(options, (context) => this.dispatch(call, inputs.map(toSource), context));
+  }
+
+  /** Runs an operation whose result is JSON. */
+  async callJSON<Result>(call: Call, inputs: Input[] = [], options: CallOptions = {}): Promise<Result> {
+    return parseResult(await this.call(call, inputs, options)) as Result;
+  }
+
+  /** Ends the Workers and any call in progress. */
+  close(): void {
+    this.closed = true;
+    for (const call of this.calls) call.abort(closedError());
+    this.pool?.close();
+  }
+
+  private dispatch(members: Call, inputs: Source[], context: Context): Promise<Uint8Array<ArrayBuffer>> {
+    const call = encodeCall(members, inputs.length);
+    if (this.pool && inputs.every(isStored)) return this.pool.run({ call, inputs }, context);
+    return this.runner.run({ call, inputs }, context);
+  }
+
+  private async withContext<T>(options: CallOptions, work: (context: Context) => Promise<T>): Promise<T> {
+    if (this.closed) throw closedError();
+    const call = new AbortController();
+    const signal = options.signal ? AbortSignal.any([options.signal, call.signal]) : call.signal;
+    const exchange = newExchange(options.fetch ?? ((url, init) => fetch(url, init)), options.deadlineMs ?? DEFAULT_DEADLINE_MS, signal);
+    let bytesRead = 0;
+    this.calls.add(call);
+    try {
+      return await work({ signal, exchange, advance: (bytes) => options.onProgress?.((bytesRead += bytes)) });
+    } finally {
+      this.calls.delete(call);
+      call.abort(); // when one segment fails, the others are still running
+    }
+  }
+}
+
+async function compile(promised: Wasm | PromiseLike<Wasm>): Promise<WebAssembly.Module> {
+  try {
+    const wasm = await promised;
+    if (wasm instanceof WebAssembly.Module) return wasm;
+    return await (wasm instanceof Response ? WebAssembly.compileStreaming(wasm) : WebAssembly.compile(wasm));
+  } catch (thrown) {
+    throw asArgusError(thrown, "abi", "the module could not be loaded");
+  }
+}
+
+function closedError(): ArgusError {
+  return new ArgusError("closed", "the verifier was closed");
+}

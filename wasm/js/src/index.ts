@@ -1,0 +1,6 @@
+export { Argus, type CallOptions, type LoadOptions, type Verification, type Wasm } from "./argus.ts";
+export type { Call } from "./call.ts";
+export { ArgusError } from "./errors.ts";
+export type { Fetch } from "./exchange.ts";
+export type { Input } from "./input.ts";
+export type * from "./types.ts";

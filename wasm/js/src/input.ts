@@ -1,0 +1,89 @@
+import { ArgusError, asArgusError } from "./errors.ts";
+
+/** Evidence, as it is. A string is the text itself, not a path. */
+export type Input = Blob | Uint8Array | ArrayBuffer | string | ReadableStream<Uint8Array> | AsyncIterable<Uint8Array>;
+
+/** An input that can be read again and posted to a Worker. */
+export type Stored = Blob | Uint8Array;
+
+export type Source = Stored | AsyncIterable<Uint8Array>;
+
+/** Large enough to hide the cost of asking the browser for a piece of a file. */
+const CHUNK_SIZE = 2 << 20;
+
+export function toSource(input: Input): Source {
+  if (typeof input === "string") return new TextEncoder().encode(input);
+  if (input instanceof ArrayBuffer) return new Uint8Array(input);
+  return input instanceof ReadableStream ? streamChunks(input) : input;
+}
+
+export function isStored(source: Source): source is Stored {
+  return source instanceof Blob || source instanceof Uint8Array;
+}
+
+/** Hands out a source in pieces of the size that the module asks for. */
+export class Reader {
+  private readonly chunks: AsyncIterator<Uint8Array> | Iterator<Uint8Array>;
+  private rest: Uint8Array = new Uint8Array();
+
+  /** Only the first `readAhead` bytes of a Blob are fetched before they are asked for. */
+  constructor(source: Source, readAhead = Infinity) {
+    if (source instanceof Blob) this.chunks = blobChunks(source, readAhead);
+    else if (source instanceof Uint8Array) this.chunks = [source].values();
+    else this.chunks = source[Symbol.asyncIterator]();
+  }
+
+  /** Returns up to `size` bytes, and none only at the end. */
+  async read(size: number): Promise<Uint8Array> {
+    while (this.rest.length === 0) {
+      const next = await this.next();
+      if (next.done) return this.rest;
+      // Copying text into the module would turn it to zeros, and an honest ledger to a broken one.
+      if (!(next.value instanceof Uint8Array)) throw new ArgusError("unreadable", "the stream must yield bytes, not text");
+      this.rest = next.value;
+    }
+    const piece = this.rest.subarray(0, size);
+    this.rest = this.rest.subarray(size);
+    return piece;
+  }
+
+  /** Releases the source, which the module may have stopped reading early. */
+  close(): void {
+    Promise.resolve(this.chunks.return?.()).catch(() => undefined);
+  }
+
+  private async next(): Promise<IteratorResult<Uint8Array>> {
+    try {
+      return await this.chunks.next();
+    } catch (thrown) {
+      throw asArgusError(thrown, "unreadable", "the input could not be read");
+    }
+  }
+}
+
+async function* blobChunks(blob: Blob, readAhead: number): AsyncGenerator<Uint8Array> {
+  let offset = 0;
+  const request = (): Promise<ArrayBuffer> => {
+    const end = Math.min(offset + CHUNK_SIZE, offset < readAhead ? readAhead : Infinity);
+    const chunk = blob.slice(offset, end).arrayBuffer();
+    chunk.catch(() => undefined); // it may never be awaited
+    offset = end;
+    return chunk;
+  };
+  let ahead: Promise<ArrayBuffer> | undefined;
+  do {
+    const current = ahead ?? request();
+    ahead = offset < Math.min(readAhead, blob.size) ? request() : undefined;
+    yield new Uint8Array(await current);
+  } while (ahead || offset < blob.size);
+}
+
+/** Safari's streams cannot be iterated. */
+export async function* streamChunks(stream: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
+  const reader = stream.getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    await reader.cancel();
+  }
+}

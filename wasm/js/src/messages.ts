@@ -1,0 +1,16 @@
+import type { ChainAnswer, ChainRequest } from "./exchange.ts";
+import type { Stored } from "./input.ts";
+import type { Job } from "./runner.ts";
+
+/** What the pool posts to a Worker: the module first, then one job at a time. */
+export type ToWorker =
+  | { type: "module"; module: WebAssembly.Module }
+  | { type: "job"; job: Job<Stored> }
+  | { type: "answers"; answers: ChainAnswer[] };
+
+/** What a Worker posts back. Chain reads go through the page, which holds the injected `fetch`. */
+export type FromWorker =
+  | { type: "progress"; bytes: number }
+  | { type: "fetch"; requests: ChainRequest[] }
+  | { type: "done"; result: Uint8Array<ArrayBuffer> }
+  | { type: "failed"; code: string; message: string };

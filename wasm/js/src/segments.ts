@@ -1,0 +1,61 @@
+import { encodeCall } from "./call.ts";
+import type { Source } from "./input.ts";
+import { parseResult } from "./instance.ts";
+import type { Pool } from "./pool.ts";
+import type { Context } from "./runner.ts";
+import type { Request } from "./types.ts";
+
+/** What the module found in a range of a ledger. Only the module reads the rest of it. */
+interface Segment {
+  lines: number;
+  broken: boolean;
+}
+
+/** Below this, starting another Worker costs more than it saves. */
+const MIN_SEGMENT_SIZE = 4 << 20;
+
+const MAX_SEGMENT_SIZE = 64 << 20;
+
+/** A segment's last line runs past its end, but seldom by more than this. */
+const OVERRUN = 16 << 10;
+
+export function worthCutting(sources: Source[]): sources is Blob[] {
+  return sources.every((source) => source instanceof Blob) && sources.some((file) => file.size > MIN_SEGMENT_SIZE);
+}
+
+/** Verifies ledgers in ranges, on all of the pool's Workers, and returns the report. */
+export async function verifyInSegments(pool: Pool, files: Blob[], request: Request, context: Context): Promise<Uint8Array<ArrayBuffer>> {
+  const segments: Segment[][] = [];
+  for (const file of files) segments.push(await checkSegments(pool, file, request, context));
+  return pool.run({ call: encodeCall({ op: "merge", request, segments }, 0), inputs: [] }, context);
+}
+
+async function checkSegments(pool: Pool, file: Blob, request: Request, context: Context): Promise<Segment[]> {
+  const segments: Segment[] = [];
+  const queue = cut(file.size, pool.size).entries();
+  let needed = Infinity;
+  const lane = async (): Promise<void> => {
+    for (const [i, { start, end }] of queue) {
+      if (i >= needed) return;
+      const call = encodeCall({ op: "segment", request, start, end }, 1);
+      const job = { call, inputs: [file.slice(start)], readAhead: end - start + OVERRUN };
+      const segment = (segments[i] = parseResult(await pool.run(job, context)) as Segment);
+      if (segment.broken) needed = Math.min(needed, i + 1);
+    }
+  };
+  await Promise.all(Array.from({ length: pool.size }, lane));
+  return segments.slice(0, needed);
+}
+
+/** The ranges shrink towards the end of the file, so that the Workers finish together. */
+function cut(size: number, workers: number): { start: number; end: number }[] {
+  const ranges = [];
+  let start = 0;
+  do {
+    const share = Math.ceil((size - start) / (2 * workers));
+    const end = Math.min(size, start + Math.min(Math.max(share, MIN_SEGMENT_SIZE), MAX_SEGMENT_SIZE));
+    ranges.push({ start, end });
+    start = end;
+  } while (start < size);
+  return ranges;
+}
