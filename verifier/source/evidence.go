@@ -28,11 +28,14 @@ var ErrEvidenceTooNew = errors.New("this verifier is too old for the format of t
 //
 //	{
 //	  "format": "argus-evidence/1",
+//	  "run_id": TEXT,
 //	  "evm": [{"chain_id": N, "blocks": [{"number": N, "header": HEX, "transactions": [
 //	    {"index": N, "raw": HEX, "proof": [HEX], "receipt": HEX, "receipt_proof": [HEX]}]}]}],
 //	  "bitcoin": [{"height": N, "header": HEX}]
 //	}
 type Evidence struct {
+	// RunID only serves to pair the file with its document, and is not checked.
+	RunID   string
 	Bitcoin []BitcoinHeader
 
 	chains []savedChain
@@ -46,6 +49,7 @@ type BitcoinHeader struct {
 
 type evidenceFile struct {
 	Format  string          `json:"format"`
+	RunID   string          `json:"run_id"`
 	EVM     []savedChain    `json:"evm"`
 	Bitcoin []BitcoinHeader `json:"bitcoin"`
 }
@@ -93,7 +97,7 @@ func ParseEvidence(data []byte) (*Evidence, error) {
 	if err := file.check(); err != nil {
 		return nil, fmt.Errorf("the evidence is damaged: %w", err)
 	}
-	return &Evidence{Bitcoin: file.Bitcoin, chains: file.EVM}, nil
+	return &Evidence{RunID: file.RunID, Bitcoin: file.Bitcoin, chains: file.EVM}, nil
 }
 
 func checkEvidenceFormat(format string) error {
@@ -170,8 +174,8 @@ func (s savedChain) open(trusted func(chainID, number uint64, hash evm.Hash) boo
 
 // Encode returns the evidence as a file. The same evidence gives the same bytes.
 func (e *Evidence) Encode() []byte {
-	file := evidenceFile{Format: evidenceFamily + strconv.Itoa(evidenceVersion), EVM: e.chains, Bitcoin: e.Bitcoin}
-	encoded, err := json.Marshal(file, jsontext.WithIndent("  "))
+	file := evidenceFile{Format: evidenceFamily + strconv.Itoa(evidenceVersion), RunID: e.RunID, EVM: e.chains, Bitcoin: e.Bitcoin}
+	encoded, err := json.Marshal(file, jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		panic("source: evidence is not JSON: " + err.Error())
 	}

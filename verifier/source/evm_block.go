@@ -17,13 +17,6 @@ const (
 	Final
 )
 
-// How a transaction's execution ended.
-const (
-	OutcomeUnknown = evm.OutcomeUnknown
-	Succeeded      = evm.Succeeded
-	Reverted       = evm.Reverted
-)
-
 // maxBlockTime is the last second of the year 9999, past which a time cannot be
 // written in RFC 3339 and soon overflows arithmetic.
 const maxBlockTime = 253402300799
