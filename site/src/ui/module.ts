@@ -1,6 +1,14 @@
+import workerSource from "worker:../../../wasm/js/src/worker.ts";
+import { Argus } from "../../../wasm/js/src/index.ts";
 import { byId } from "./dom.ts";
 
-/** Compiles the copy of argus.wasm that the page carries. Call it as the page's script starts. */
+/** Starts the verifier in Workers, which come from a Blob because file:// allows no other. */
+export function loadArgus(module: Promise<WebAssembly.Module> = compileModule()): Promise<Argus> {
+  const script = URL.createObjectURL(new Blob([workerSource], { type: "text/javascript" }));
+  return Argus.load(module, { worker: () => new Worker(script) });
+}
+
+/** Compiles the copy of argus.wasm that the page carries. Call it once, as the page's script starts. */
 export async function compileModule(): Promise<WebAssembly.Module> {
   // The module follows the script, so that the page is drawn while it is still arriving.
   await new Promise((parsed) => {
