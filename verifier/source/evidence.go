@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strconv"
@@ -17,6 +18,10 @@ const (
 	evidenceVersion = 1
 
 	bitcoinHeaderSize = 80
+
+	// maxEvidenceObjects keeps a run of "{}," from growing fortyfold in memory. It
+	// is four times what the records that fit in a document of 64 MiB need.
+	maxEvidenceObjects = 200_000
 )
 
 // ErrEvidenceTooNew marks an evidence file of a later format.
@@ -76,6 +81,9 @@ type savedTransaction struct {
 // ParseEvidence reads an evidence file in UTF-8. It refuses the whole file if
 // any part is malformed or any proof fails, whether or not a document needs it.
 func ParseEvidence(data []byte) (*Evidence, error) {
+	if bytes.Count(data, []byte("{")) > maxEvidenceObjects {
+		return nil, fmt.Errorf("the evidence has more than %d blocks and transactions", maxEvidenceObjects)
+	}
 	var file evidenceFile
 	err := json.Unmarshal(data, &file, json.RejectUnknownMembers(true))
 	if err != nil {
