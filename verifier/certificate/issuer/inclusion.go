@@ -1,0 +1,136 @@
+package issuer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/argus/argus/evm"
+	"github.com/argus/argus/verifier/certificate"
+)
+
+// Polling starts at the pace of a development node and slows to that of a rollup.
+const (
+	firstPoll   = 20 * time.Millisecond
+	slowestPoll = 2 * time.Second
+)
+
+var (
+	errNotMined   = errors.New("the transaction is not in a settled block yet")
+	errNonceTaken = errors.New("another transaction of the same key took the record's nonce")
+)
+
+// An Inclusion says where the chain put a [Submission].
+type Inclusion struct {
+	Block  uint64    `json:"block"`
+	TxHash evm.Hash  `json:"tx_hash"`
+	Time   time.Time `json:"block_time"`
+}
+
+func (in *Inclusion) anchor(correlationID string, signer evm.Address, chainID uint64) certificate.Anchor {
+	return certificate.Anchor{
+		CorrelationID: correlationID, TxHash: in.TxHash.String(), BlockTime: &in.Time, Signer: signer.String(),
+		Block: int64(in.Block), ChainID: int64(chainID), //nolint:gosec // No chain comes near 2^63.
+	}
+}
+
+// Await waits until one of the attempts is in a block with enough confirmations.
+func (a *Account) Await(ctx context.Context, s *Submission) (*Inclusion, error) {
+	deadline := time.Now().Add(cmp.Or(a.Wait, DefaultWait))
+	for pause := firstPoll; ; pause = min(2*pause, slowestPoll) {
+		inclusion, err := a.locate(ctx, s)
+		if errors.Is(err, errNull) { // a replica that lags
+			err = errNotMined
+		}
+		if !errors.Is(err, errNotMined) || time.Now().After(deadline) {
+			return inclusion, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (a *Account) locate(ctx context.Context, s *Submission) (*Inclusion, error) {
+	next, err := a.nonceAt(ctx, "latest")
+	if err != nil || next <= s.Nonce {
+		return nil, cmp.Or(err, errNotMined)
+	}
+	head, err := a.quantity(ctx, "eth_blockNumber")
+	if err != nil {
+		return nil, err
+	}
+	number, err := a.blockByReceipt(ctx, s)
+	if errors.Is(err, errNull) {
+		// No receipt is no proof of absence: indexes lag and get pruned.
+		number, err = a.blockByNonce(ctx, s.Nonce, head)
+	}
+	if err != nil || number+max(a.Confirmations, 1) > head+1 {
+		return nil, cmp.Or(err, errNotMined)
+	}
+	return a.findIn(ctx, s, number)
+}
+
+func (a *Account) blockByReceipt(ctx context.Context, s *Submission) (uint64, error) {
+	for _, attempt := range s.Attempts {
+		receipt, err := ask[struct {
+			Block evm.Quantity `json:"blockNumber"`
+		}](ctx, a.Node, "eth_getTransactionReceipt", evm.Keccak(attempt.Raw))
+		if err == nil {
+			return uint64(receipt.Block), nil
+		}
+		if !errors.Is(err, errNull) {
+			return 0, err
+		}
+	}
+	return 0, errNull
+}
+
+// blockByNonce finds the block that used a nonce. It strides back from the head
+// before it bisects, since ordinary nodes keep only recent state.
+func (a *Account) blockByNonce(ctx context.Context, nonce, head uint64) (uint64, error) {
+	low, high := uint64(0), head // the block is in low..high
+	for stride := uint64(1); low < high; stride = min(2*stride, head) {
+		probe := high - min(stride, (high-low+1)/2)
+		next, err := a.nonceAt(ctx, evm.Quantity(probe))
+		if err != nil {
+			return 0, fmt.Errorf("nonce %d is used, and the node cannot say by which transaction (an archive node can): %w", nonce, err)
+		}
+		if next > nonce {
+			high = probe
+		} else {
+			low = probe + 1
+		}
+	}
+	return high, nil
+}
+
+// findIn looks for the submission's nonce in a block. Only a rival seen there
+// yields errNonceTaken, which alone makes it safe to sign the record again.
+func (a *Account) findIn(ctx context.Context, s *Submission, number uint64) (*Inclusion, error) {
+	block, err := ask[struct {
+		Timestamp    evm.Quantity `json:"timestamp"`
+		Transactions []struct {
+			Hash  evm.Hash     `json:"hash"`
+			From  evm.Address  `json:"from"`
+			Nonce evm.Quantity `json:"nonce"`
+		} `json:"transactions"`
+	}](ctx, a.Node, "eth_getBlockByNumber", evm.Quantity(number), true)
+	if err != nil {
+		return nil, err
+	}
+	signer := a.Key.Address()
+	for _, transaction := range block.Transactions {
+		if s.includes(transaction.Hash) {
+			return &Inclusion{number, transaction.Hash, time.Unix(int64(block.Timestamp), 0).UTC()}, nil //nolint:gosec // Seconds since 1970.
+		}
+		if transaction.From == signer && uint64(transaction.Nonce) == s.Nonce {
+			return nil, errNonceTaken
+		}
+	}
+	return nil, errNotMined
+}
