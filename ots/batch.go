@@ -13,7 +13,7 @@ const nonceSize = 16
 // another file.
 //
 // It returns the last node of each proof. All of them hold the same message:
-// send that to a calendar, and merge its reply into each.
+// send that to a calendar, and [Proof.Extend] each with its reply.
 func Batch(proofs []*Proof, random io.Reader) ([]*Node, error) {
 	tips := make([]*Node, len(proofs))
 	for i, proof := range proofs {

@@ -2,7 +2,6 @@ package ots
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 )
 
@@ -65,13 +64,16 @@ func (n *Node) Attest(a Attestation) {
 	}
 }
 
-// Merge copies into n everything that other says about the same message.
-func (n *Node) Merge(other *Node) error {
-	if !bytes.Equal(n.message, other.message) {
-		return errors.New("the two trees start at different messages")
+// copyWith copies the tree below n, adding more at the node at.
+func (n *Node) copyWith(at, more *Node) *Node {
+	duplicate := &Node{message: n.message, attestations: slices.Clone(n.attestations)}
+	for _, branch := range n.branches {
+		duplicate.branches = append(duplicate.branches, Step{branch.Op, branch.Result.copyWith(at, more)})
 	}
-	n.merge(other)
-	return nil
+	if n == at {
+		duplicate.merge(more)
+	}
+	return duplicate
 }
 
 func (n *Node) merge(other *Node) {

@@ -3,6 +3,7 @@ package ots
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -29,9 +30,6 @@ func NewProof(digest [sha256.Size]byte) *Proof {
 
 // Digest returns the digest of the stamped file.
 func (p *Proof) Digest() []byte { return p.Tree.message }
-
-// IsProof reports whether a file that starts with head is meant as an .ots proof.
-func IsProof(head []byte) bool { return bytes.HasPrefix(head, []byte(magicName)) }
 
 // Parse reads an .ots file and runs its operations. Any error is a [*FormatError].
 func Parse(data []byte) (*Proof, error) {
@@ -63,7 +61,7 @@ func (r *reader) preamble() error {
 	switch {
 	case head == "":
 		return faultf(NotAProof, "the proof is an empty file")
-	case !strings.HasPrefix(magic, head) && IsProof(r.data):
+	case !strings.HasPrefix(magic, head) && strings.HasPrefix(head, magicName):
 		return faultf(NotAProof, "the proof's first bytes are damaged, as happens when a binary file is saved or sent as text")
 	case !strings.HasPrefix(magic, head):
 		return faultf(NotAProof, "the file does not start like an OpenTimestamps proof")
@@ -91,4 +89,18 @@ func (p *Proof) MarshalBinary() ([]byte, error) {
 		return nil, err
 	}
 	return data, nil
+}
+
+// Extend adds to the node at, which is one of p's, all that more says about the
+// same message. If the result could not be written, p is left as it was.
+func (p *Proof) Extend(at, more *Node) error {
+	if !bytes.Equal(at.message, more.message) {
+		return errors.New("the addition is about another message")
+	}
+	trial := Proof{FileHash: p.FileHash, Tree: p.Tree.copyWith(at, more)}
+	if _, err := trial.MarshalBinary(); err != nil {
+		return err
+	}
+	at.merge(more)
+	return nil
 }
