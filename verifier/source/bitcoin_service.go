@@ -1,0 +1,134 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/btcsuite/btcd/chaincfg/chainhash"
+
+	"github.com/argus/argus/ots"
+)
+
+// maxBitcoinAnswer is far above a hash or a header, so that an error page is
+// reported by its status and not by its length.
+const maxBitcoinAnswer = 1 << 20
+
+var errNoBlock = errors.New("it has no such block")
+
+// A bitcoinAPI is how one kind of service is asked for a hash and a header.
+type bitcoinAPI interface {
+	hashRequest(height uint64) Request
+	headerRequest(hash chainhash.Hash) Request
+	// text returns the hex that an answer to either request holds.
+	text(answer Response) (string, error)
+}
+
+// A bitcoinService reads an explorer or a node, asking once for each height.
+type bitcoinService struct {
+	api     bitcoinAPI
+	name    string
+	fetcher Fetcher
+	pins    []ots.Pin
+	known   map[uint64]*serviceLookup
+}
+
+// A serviceLookup advances from a height to a hash to a block, unless err stops it.
+type serviceLookup struct {
+	height uint64
+	hash   chainhash.Hash
+	block  *BitcoinBlock
+	err    error
+}
+
+func newBitcoinService(address string, fetcher Fetcher, pins []ots.Pin) (*bitcoinService, error) {
+	at, err := parseEndpoint(address)
+	if err != nil {
+		return nil, err
+	}
+	if fetcher == nil {
+		return nil, errors.New("it is a URL, and this host has no network: give a file of headers")
+	}
+	service := &bitcoinService{api: esplora{at}, name: "the explorer at " + at.name, fetcher: fetcher, pins: pins, known: map[uint64]*serviceLookup{}}
+	// Bitcoin Core always wants a password, and serves at the top of its host.
+	if at.authorization != "" && strings.Trim(at.url.Path, "/") == "" {
+		service.api, service.name = bitcoinCore{at}, "the Bitcoin node at "+at.name
+	}
+	return service, nil
+}
+
+func (s *bitcoinService) find(ctx context.Context, queries []BitcoinQuery) []BitcoinAnswer {
+	var fresh []*serviceLookup
+	for _, query := range queries {
+		if s.known[query.Height] == nil {
+			s.known[query.Height] = &serviceLookup{height: query.Height}
+			fresh = append(fresh, s.known[query.Height])
+		}
+	}
+	s.ask(ctx, fresh, func(l *serviceLookup) Request { return s.api.hashRequest(l.height) }, s.readHash)
+	hashed := slices.DeleteFunc(fresh, func(l *serviceLookup) bool { return l.err != nil })
+	s.ask(ctx, hashed, func(l *serviceLookup) Request { return s.api.headerRequest(l.hash) }, s.readHeader)
+	if explorer, ok := s.api.(esplora); ok {
+		// Some explorers, and stand-ins made for OneDroid's CLI, serve no raw headers.
+		headerless := slices.DeleteFunc(hashed, func(l *serviceLookup) bool { return !errors.Is(l.err, errNoBlock) })
+		s.ask(ctx, headerless, explorer.summaryRequest, func(l *serviceLookup, answer Response) error {
+			return explorer.readSummary(l, answer, s.name)
+		})
+	}
+	answers := make([]BitcoinAnswer, len(queries))
+	for i, query := range queries {
+		lookup := s.known[query.Height]
+		if answers[i].Block = lookup.block; lookup.err != nil {
+			answers[i].Err = fmt.Errorf("%s, asked for block %d: %w", s.name, query.Height, lookup.err)
+		}
+	}
+	return answers
+}
+
+func (s *bitcoinService) ask(ctx context.Context, lookups []*serviceLookup, request func(*serviceLookup) Request, read func(*serviceLookup, Response) error) {
+	requests := make([]Request, len(lookups))
+	for i, lookup := range lookups {
+		requests[i] = request(lookup)
+	}
+	for i, err := range exchange(ctx, s.fetcher, requests, func(i int, answer Response) error { return read(lookups[i], answer) }) {
+		lookups[i].err = err
+	}
+}
+
+func (s *bitcoinService) readHash(lookup *serviceLookup, answer Response) error {
+	text, err := s.api.text(answer)
+	if err != nil {
+		return err
+	}
+	var ok bool
+	if lookup.hash, ok = displayedHash(text); !ok {
+		return errors.New("its answer is not a block hash; an explorer's address usually ends in /api")
+	}
+	return nil
+}
+
+func (s *bitcoinService) readHeader(lookup *serviceLookup, answer Response) error {
+	text, err := s.api.text(answer)
+	if err != nil {
+		return err
+	}
+	var header ots.Header
+	if header.UnmarshalText([]byte(strings.TrimSpace(text))) != nil {
+		return errors.New("its answer is not a block header")
+	}
+	if header.Hash() != lookup.hash {
+		return errors.New("its header does not have the hash that it named")
+	}
+	if err := header.CheckWork(lookup.height); err != nil {
+		return fmt.Errorf("its header is not from Bitcoin's main network: %w", err)
+	}
+	lookup.block = blockOf(header, lookup.height, LevelHeader, s.name)
+	if slices.ContainsFunc(s.pins, func(pin ots.Pin) bool {
+		return pin.Hash == lookup.hash && (!pin.HasHeight || pin.Height == lookup.height)
+	}) {
+		lookup.block.Level, lookup.block.LinkedTo = LevelLinked, lookup.hash
+	}
+	return nil
+}
