@@ -1,0 +1,227 @@
+package source_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/argus/argus/evm"
+	"github.com/argus/argus/testdata/testenv"
+	"github.com/argus/argus/verifier/source"
+)
+
+// The set record of the recorded chain.
+const (
+	setBlock  = 0x39e3970
+	setKey    = "0x39e3970"
+	setHash   = "0x1aeb77098674a555184f61cb08ff33621a7f5232be5004d91c237f7b16f02278"
+	setSigner = "0x8acc4A09b7E45625bA6b294Ef3DdFFb0d8f84AF4"
+)
+
+const nodeURL = "https://auditor:SECRET@node.test/v2/SECRET?key=SECRET"
+
+type jsonObject = map[string]any
+
+// A rig is a recorded node that notes each round of requests.
+type rig struct {
+	*testenv.Recording
+	rounds [][]source.Request
+}
+
+func newRig(t testing.TB) *rig {
+	return &rig{Recording: testenv.RecordedNode(t, testenv.Shared(t, "vectors/certificate/v1/chain.json"))}
+}
+
+func (r *rig) Fetch(ctx context.Context, requests []source.Request) []source.Response {
+	r.rounds = append(r.rounds, requests)
+	return r.Recording.Fetch(ctx, requests)
+}
+
+func (r *rig) open(t testing.TB) *source.EVM {
+	return sure(source.OpenEVM(t.Context(), source.EVMConfig{Fetcher: r, Endpoints: []string{nodeURL}}))
+}
+
+// answer makes the node give response to the next few calls of method.
+func (r *rig) answer(method string, times int, response source.Response) {
+	r.Intercept = func(called string, params []any) *source.Response {
+		if called != method || times == 0 || slices.Contains(params, "finalized") {
+			return nil
+		}
+		times--
+		return &response
+	}
+}
+
+func (r *rig) transaction(index int) jsonObject {
+	return r.Blocks[setKey]["transactions"].([]any)[index].(jsonObject)
+}
+
+// reseal makes the set block consistent again after an edit.
+func (r *rig) reseal() {
+	block := r.Blocks[setKey]
+	var envelopes []evm.Bytes
+	for _, entry := range r.parsed().Entries {
+		envelopes = append(envelopes, entry.Transaction.Raw)
+	}
+	block["transactionsRoot"], _ = evm.BuildTrie(envelopes)
+	block["hash"] = r.parsed().Header.Hash()
+}
+
+func (r *rig) parsed() *evm.Block { return sure(evm.ParseBlock(sure(json.Marshal(r.Blocks[setKey])))) }
+
+func sure[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func evmVector[T any](t testing.TB, path string) (value T) {
+	err := json.Unmarshal(sure(os.ReadFile(testenv.Shared(t, "vectors/evm", path))), &value)
+	return sure(value, err)
+}
+
+func rpcResult(value any) source.Response {
+	return source.Response{Status: 200, Body: sure(json.Marshal(jsonObject{"result": value}))}
+}
+
+func anyCalldata([]byte) bool { return true }
+
+// readSet returns the set record from the first chain.
+func readSet(t testing.TB, reader *source.EVM) (*source.Transaction, error) {
+	t.Helper()
+	block, err := reader.Chains[0].Block(t.Context(), setBlock)
+	if err != nil {
+		return nil, err
+	}
+	found := block.Find(anyCalldata)
+	if len(found) != 1 {
+		return nil, fmt.Errorf("%d records", len(found))
+	}
+	reader.ReadOutcomes(t.Context(), found)
+	return found[0], nil
+}
+
+func wantRefusal(t *testing.T, err error, cause string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), cause) || strings.Contains(err.Error(), "SECRET") {
+		t.Errorf("got %v, want %q and no credential", err, cause)
+	}
+}
+
+func TestRecordsCostTwoRequestsEachInTwoRounds(t *testing.T) {
+	node := newRig(t)
+	node.transaction(1)["from"], node.transaction(1)["hash"] = evm.Address{1}, evm.Hash{1}
+	reader := node.open(t)
+	var wants []source.Want
+	for hash, receipt := range node.Receipts {
+		var number evm.Quantity
+		_ = number.UnmarshalText([]byte(receipt["blockNumber"].(string)))
+		wants = append(wants, source.Want{Chain: reader.Chains[0], Block: uint64(number), Transaction: hash})
+	}
+	reader.Load(t.Context(), append(wants, wants...))
+	tx := sure(readSet(t, reader))
+	if len(node.rounds) != 2 || len(node.Methods()) != 2+2*len(wants) {
+		t.Errorf("%d rounds of %v", len(node.rounds), node.Methods())
+	}
+	if tx.Hash.String() != setHash || tx.Sender.String() != setSigner || tx.Index != 1 || tx.ChainID != 84532 ||
+		!tx.Included || !tx.Placed() || tx.Outcome != evm.Succeeded {
+		t.Errorf("got %+v", tx)
+	}
+	if b := tx.Block; b.Time != 0x6ab4eb41 || !b.Complete || b.Finality != source.Final || b.Doubt != "" {
+		t.Errorf("got %+v", b)
+	}
+}
+
+func TestALyingNodeServesNoBlock(t *testing.T) {
+	for cause, lie := range map[string]func(*rig){
+		"header's root":       func(r *rig) { r.transaction(1)["input"] = "0x7b7d" },
+		"is that of block":    func(r *rig) { r.Blocks[setKey] = r.Blocks["0x39e3718"] },
+		"signed for chain":    func(r *rig) { r.ChainID = "0x1" },
+		"past the year":       func(r *rig) { r.Blocks[setKey]["timestamp"] = "0xffffffffffffffff" },
+		"lacks its number":    func(r *rig) { delete(r.Blocks[setKey], "timestamp") },
+		"malformed member":    func(r *rig) { r.Blocks[setKey]["transactions"] = []string{setHash} },
+		"names no chain id":   func(r *rig) { r.ChainID = "0x0" },
+		"answer is malformed": func(r *rig) { r.ChainID = "base" },
+		"that the node gave":  func(r *rig) { delete(r.Blocks[setKey], "transactions") },
+	} {
+		node := newRig(t)
+		lie(node)
+		_, err := readSet(t, node.open(t))
+		wantRefusal(t, err, cause)
+	}
+}
+
+func TestOnlySignedTransactionsAreFound(t *testing.T) {
+	node := newRig(t)
+	node.transaction(0)["input"], node.transaction(0)["from"] = node.transaction(1)["input"], setSigner
+	node.transaction(1)["s"] = "0x0"
+	node.reseal()
+	_, err := readSet(t, node.open(t))
+	wantRefusal(t, err, "0 records")
+}
+
+func TestAnUnknownTypeLeavesInclusionUnprovedUnlessServedRaw(t *testing.T) {
+	for raw, included := range map[string]bool{"the envelope": true, "other bytes": false, "no method": false} {
+		node := newRig(t)
+		switch envelope := node.parsed().Entries[0].Transaction.Raw; raw {
+		case "the envelope":
+			node.answer("eth_getRawTransactionByHash", 1, rpcResult(envelope))
+		case "other bytes":
+			node.answer("eth_getRawTransactionByHash", 1, rpcResult(envelope[1:]))
+		}
+		node.transaction(0)["type"] = "0x7d"
+		tx := sure(readSet(t, node.open(t)))
+		if tx.Included != included || tx.Block.Complete != included || !tx.Placed() {
+			t.Errorf("%s: got %+v in %+v", raw, tx, tx.Block)
+		}
+	}
+}
+
+func TestAnUnknownHeaderLayoutIsDoubtedUnlessServedRaw(t *testing.T) {
+	for _, served := range []bool{false, true} {
+		node := newRig(t)
+		genuine := node.parsed().Header
+		if served {
+			node.answer("debug_getRawHeader", 1, rpcResult(genuine.Raw))
+		}
+		delete(node.Blocks[setKey], "requestsHash")
+		if block := sure(readSet(t, node.open(t))).Block; (block.Doubt == "") != served || block.Hash != genuine.Hash() {
+			t.Errorf("served raw: %t, got %+v", served, block)
+		}
+	}
+}
+
+func TestOutcomeNeedsAReceiptFromTheSameBlock(t *testing.T) {
+	for name, c := range map[string]struct {
+		edit func(*rig)
+		want evm.Outcome
+	}{
+		"reverted":     {func(r *rig) { r.Receipts[setHash]["status"] = "0x0" }, evm.Reverted},
+		"reorganised":  {func(r *rig) { r.Receipts[setHash]["blockHash"] = evm.Hash{1} }, evm.OutcomeUnknown},
+		"pruned index": {func(r *rig) { delete(r.Receipts, setHash) }, evm.OutcomeUnknown},
+		"preconfirmed": {func(r *rig) {
+			r.Receipts[setHash] = evmVector[jsonObject](t, "receipts/base-sepolia-preconfirmed.json")
+		}, evm.OutcomeUnknown},
+	} {
+		node := newRig(t)
+		c.edit(node)
+		if got := sure(readSet(t, node.open(t))).Outcome; got != c.want {
+			t.Errorf("%s: outcome %d", name, got)
+		}
+	}
+}
+
+func TestFinality(t *testing.T) {
+	for finalized, want := range map[string]source.Finality{setKey: source.Final, "0x39e396f": source.NotFinal, "": source.FinalityUnknown} {
+		node := newRig(t)
+		node.BlockNumber = finalized
+		if got := sure(readSet(t, node.open(t))).Block.Finality; got != want {
+			t.Errorf("finalized %q: got %d", finalized, got)
+		}
+	}
+}
