@@ -1,0 +1,134 @@
+package command
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/argus/argus/ledger/store"
+	"github.com/argus/argus/ots"
+	"github.com/argus/argus/verifier"
+	"github.com/argus/argus/verifier/source"
+	"github.com/argus/argus/verifier/source/httpfetch"
+)
+
+const (
+	// defaultQuorum lets a proof outlive one calendar that never keeps its promise.
+	defaultQuorum = 2
+	proofFileMode = 0o644
+)
+
+func calendarTimeoutFlag() cli.Flag {
+	return &cli.DurationFlag{Name: "timeout", Value: 15 * time.Second, Usage: "give up on a silent service after this `DURATION`"}
+}
+
+func otsStampCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "stamp",
+		Usage:     "ask calendars to put files' digests in Bitcoin, and write FILE.ots",
+		ArgsUsage: "FILE...",
+		Description: `The calendars see one salted hash, never a file or its digest. The proof is pending
+until 'argus ots upgrade' completes it, some hours later. No proof is overwritten.`,
+		Flags: []cli.Flag{
+			&cli.StringSliceFlag{Name: "calendar", Aliases: []string{"c"}, Value: source.PublicCalendars(), DefaultText: "four public ones",
+				Usage: "ask the calendar at this `URL`"},
+			&cli.IntFlag{Name: "min", Aliases: []string{"m"}, DefaultText: "2, or 1 of 1", Usage: "write nothing unless `N` calendars answer"},
+			calendarTimeoutFlag(),
+		},
+		Action: stampFiles,
+	}
+}
+
+func stampFiles(ctx context.Context, cmd *cli.Command) error {
+	paths, calendars := cmd.Args().Slice(), cmd.StringSlice("calendar")
+	quorum := min(defaultQuorum, len(calendars))
+	if cmd.IsSet("min") {
+		quorum = cmd.Int("min")
+	}
+	if len(paths) == 0 || slices.Contains(paths, standardInput) {
+		return usageError("name at least one file, beside which its proof is written")
+	}
+	if quorum < 1 || quorum > len(calendars) {
+		return usageError("--min must be from 1 to %d, the number of calendars", len(calendars))
+	}
+	paths, proofs, err := startProofs(paths)
+	if err != nil {
+		return err
+	}
+	results, err := source.Stamp(ctx, httpfetch.New(cmd.Duration("timeout")), calendars, rand.Reader, proofs...)
+	if err != nil {
+		return usageError("%v", err)
+	}
+	if answered := printCalendars(results, "promised a Bitcoin block"); answered < quorum {
+		return failure{fmt.Errorf("%s answered and %d must, so no proof was written", verifier.Count(answered, "calendar"), quorum), exitNotVerified}
+	}
+	for i, path := range paths {
+		data, err := proofs[i].MarshalBinary()
+		if err == nil {
+			err = store.CreateFile(path+proofExtension, data, proofFileMode)
+		}
+		if err != nil {
+			return err
+		}
+		fmt.Println(verifier.Printable(path+proofExtension) + ": pending; run 'argus ots upgrade' on it in a few hours")
+	}
+	return nil
+}
+
+// startProofs hashes each file once, and finds what would stop a proof from
+// being written before any calendar is asked.
+func startProofs(named []string) (paths []string, proofs []*ots.Proof, err error) {
+	seen := map[string]bool{}
+	for _, path := range named {
+		if seen[filepath.Clean(path)] {
+			continue
+		}
+		seen[filepath.Clean(path)] = true
+		if _, err := os.Lstat(path + proofExtension); err == nil {
+			return nil, nil, fmt.Errorf("%s%s exists, and may prove an earlier time: move it away to stamp again", path, proofExtension)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, nil, err
+		}
+		digest, err := hashFile(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		paths, proofs = append(paths, path), append(proofs, ots.NewProof(digest))
+	}
+	return paths, proofs, nil
+}
+
+func hashFile(path string) (digest [sha256.Size]byte, err error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return digest, err
+	}
+	defer file.Close()
+	hasher := sha256.New()
+	_, err = io.Copy(hasher, file)
+	return [sha256.Size]byte(hasher.Sum(nil)), err
+}
+
+// printCalendars tells what each calendar did, and counts those that did well.
+func printCalendars(results []source.CalendarResult, success string) (succeeded int) {
+	for _, result := range results {
+		outcome := success
+		if result.Err != nil {
+			outcome = result.Err.Error()
+		} else {
+			succeeded++
+		}
+		fmt.Fprintln(os.Stderr, verifier.Printable("calendar "+result.Calendar+": "+outcome))
+	}
+	return succeeded
+}

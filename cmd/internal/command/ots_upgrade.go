@@ -1,0 +1,93 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/argus/argus/ledger/store"
+	"github.com/argus/argus/ots"
+	"github.com/argus/argus/verifier"
+	"github.com/argus/argus/verifier/source"
+	"github.com/argus/argus/verifier/source/httpfetch"
+)
+
+func otsUpgradeCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "upgrade",
+		Usage:     "fetch a pending proof's path to Bitcoin from its calendars",
+		ArgsUsage: "PROOF...",
+		Description: `A proof only ever gains branches, and is replaced atomically. With --btc-headers, a
+reply that contradicts its block is dropped. Exit code 0 means that every proof
+now names a Bitcoin block; 'argus ots verify' checks that it is true.`,
+		Flags: append([]cli.Flag{
+			&cli.StringSliceFlag{Name: "calendar", Aliases: []string{"c", "l"}, Value: source.PublicAllowList(), DefaultText: "the public ones",
+				Usage: "contact only calendars that match this `URL`, whose host may hold *"},
+			&cli.BoolFlag{Name: "all", Usage: "ask the calendars even if the proof already names a Bitcoin block"},
+			&cli.BoolFlag{Name: "dry-run", Aliases: []string{"n"}, Usage: "ask the calendars, but change no file"},
+			calendarTimeoutFlag(),
+		}, bitcoinFlags()...),
+		Action: upgradeProofs,
+	}
+}
+
+func upgradeProofs(ctx context.Context, cmd *cli.Command) error {
+	if !cmd.Args().Present() {
+		return usageError("name at least one .ots proof")
+	}
+	var options job
+	if err := applyBitcoinFlags(cmd, &options); err != nil {
+		return err
+	}
+	fetcher := httpfetch.New(cmd.Duration("timeout"))
+	blocks, err := options.request.Bitcoin(fetcher, nil)
+	if err != nil {
+		return err
+	}
+	worst := exitOK
+	for _, path := range cmd.Args().Slice() {
+		if err := upgradeProof(ctx, cmd, fetcher, blocks, path); err != nil {
+			worst = max(worst, fail(cmd, err, false))
+		}
+	}
+	return worst
+}
+
+func upgradeProof(ctx context.Context, cmd *cli.Command, fetcher source.Fetcher, blocks *source.Bitcoin, path string) error {
+	proof, err := readProof(path)
+	if err != nil {
+		return err
+	}
+	before := len(proof.Tree.Attestations())
+	if cmd.Bool("all") || !proof.Tree.Names(ots.Bitcoin) {
+		results := source.Upgrade(ctx, fetcher, cmd.StringSlice("calendar"), blocks, proof)
+		printCalendars(results, "gave its path to Bitcoin")
+		if slices.ContainsFunc(results, func(r source.CalendarResult) bool { return errors.Is(r.Err, source.ErrNotAllowed) }) {
+			fmt.Fprintln(os.Stderr, "hint: to contact a calendar that you know, name it with --calendar")
+		}
+	}
+	say := func(state string) { fmt.Println(verifier.Printable(path) + ": " + state) }
+	switch gained := len(proof.Tree.Attestations()) > before; {
+	case !proof.Tree.Names(ots.Bitcoin):
+		say("unchanged; it names no Bitcoin block yet")
+		return exitNotVerified
+	case !gained:
+		say("unchanged; it already names a Bitcoin block")
+	case cmd.Bool("dry-run"):
+		say("can be upgraded")
+	default:
+		data, err := proof.MarshalBinary()
+		if err == nil {
+			err = store.ReplaceFile(path, data, proofFileMode)
+		}
+		if err != nil {
+			return err
+		}
+		say("upgraded; check it with 'argus ots verify'")
+	}
+	return nil
+}
