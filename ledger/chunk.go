@@ -1,0 +1,145 @@
+package ledger
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"iter"
+)
+
+// MaxLineSize is the longest line that is read. Writers stay near 1 MiB, though
+// early ones had no limit. A longer line gets no verdict.
+const MaxLineSize = 64 << 20
+
+// ErrLineTooLong is the cause of an error about a line past [MaxLineSize].
+var ErrLineTooLong = fmt.Errorf("the line is longer than the limit of %d MiB", MaxLineSize>>20)
+
+// chunkSize keeps a chunk and its hash input in a core's own cache.
+const chunkSize = 256 << 10
+
+const byteOrderMark = "\xef\xbb\xbf"
+
+// A chunker cuts a stream into runs of whole lines.
+type chunker struct {
+	in   io.Reader
+	size int
+	// atStart is true until the place where a byte-order mark may stand is passed.
+	atStart bool
+	// partial is the start of the line that the last chunk stopped before.
+	partial []byte
+	// err ends the stream, once the lines before it are handed out.
+	err error
+}
+
+// next returns the following lines, in buffer if they fit. Only the stream's
+// last line may lack its line feed. The chunk is empty once c.err is all that is left.
+func (c *chunker) next(buffer []byte) []byte {
+	if c.err != nil {
+		return nil
+	}
+	chunk := append(buffer[:0], c.partial...)
+	end := 0
+	for end == 0 && c.err == nil {
+		chunk, end = c.fill(chunk)
+	}
+	if c.ended() {
+		end = len(chunk)
+	}
+	c.partial = append(c.partial[:0], chunk[end:]...)
+	return chunk[:end]
+}
+
+// ended reports a clean end. An error that only wraps io.EOF is a stream cut short.
+func (c *chunker) ended() bool { return c.err == io.EOF } //nolint:errorlint // see above
+
+// fill reads more onto chunk, which holds no line feed yet, and returns where its last whole line ends.
+func (c *chunker) fill(chunk []byte) (filled []byte, end int) {
+	// Room grows with the line, so that long lines too reach the hash lanes several at a time.
+	const maxRoom = 8 << 20
+	start := len(chunk)
+	size := min(start+max(c.size, min(16*start, maxRoom), start), MaxLineSize+1)
+	if cap(chunk) < size {
+		chunk = append(make([]byte, 0, size+size/8), chunk...)
+	}
+	for len(chunk) < size && c.err == nil {
+		var n int
+		n, c.err = c.in.Read(chunk[len(chunk):size])
+		chunk = chunk[:len(chunk)+n]
+	}
+	if c.atStart && len(chunk) >= len(byteOrderMark) {
+		c.atStart, start = false, 0
+		if bytes.HasPrefix(chunk, []byte(byteOrderMark)) {
+			chunk = append(chunk[:0], chunk[len(byteOrderMark):]...)
+		}
+	}
+	if last := bytes.LastIndexByte(chunk[start:], '\n'); last >= 0 {
+		c.atStart = false
+		return chunk, start + last + 1
+	}
+	if len(chunk) > MaxLineSize {
+		c.err = ErrLineTooLong
+	}
+	return chunk, 0
+}
+
+// A Line is a line of a ledger that is not blank.
+type Line struct {
+	// Number counts all lines from 1, and Position those that are not blank.
+	Number, Position uint64
+	// Text has no line feed, and is valid until the next line is read.
+	Text []byte
+}
+
+// Lines reads a ledger line by line, for [ParseEvent]. It ends after an error.
+func Lines(r io.Reader) iter.Seq2[Line, error] {
+	return func(yield func(Line, error) bool) {
+		chunks := chunker{in: r, size: chunkSize, atStart: true}
+		var line Line
+		for chunk := chunks.next(nil); len(chunk) > 0; chunk = chunks.next(chunk) {
+			for text := range bytes.Lines(chunk) {
+				line.Number++
+				if byteAt(text, skipMargin(text, 0)) == '\n' {
+					continue
+				}
+				line.Position++
+				if line.Text = bytes.TrimSuffix(text, []byte("\n")); !yield(line, nil) {
+					return
+				}
+			}
+		}
+		if !chunks.ended() {
+			yield(Line{}, fmt.Errorf("line %d: %w", line.Number+1, chunks.err))
+		}
+	}
+}
+
+// A rangeReader passes on the lines of one byte range of a file: those after
+// the first line feed at or past the range's start, up to and including the
+// first one at or past its end. Neighbouring ranges so share no line and lose none.
+type rangeReader struct {
+	in io.Reader
+	// left is how far the end of the range lies ahead.
+	left     int64
+	skipping bool
+	done     bool
+}
+
+func (r *rangeReader) Read(p []byte) (int, error) {
+	if r.done {
+		return 0, io.EOF
+	}
+	n, err := r.in.Read(p)
+	if n > 0 && int64(n) > r.left {
+		from := int(max(r.left, 0))
+		if last := bytes.IndexByte(p[from:n], '\n'); last >= 0 {
+			n, r.done = from+last+1, true
+		}
+	}
+	r.left -= int64(n)
+	if r.skipping {
+		_, rest, found := bytes.Cut(p[:n], []byte("\n"))
+		// With no line feed in the range, no line starts in it.
+		n, r.skipping, r.done = copy(p, rest), !found, r.done || !found && r.left <= 0
+	}
+	return n, err
+}

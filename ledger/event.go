@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"strconv"
+)
+
+// An Event is what one record says. Reading it checks nothing but its form.
+type Event struct {
+	Sequence  uint64
+	ID        string
+	Timestamp string
+	Type      string
+	Actor     string
+	// Payload is in canonical form, as it is hashed; the stored text may differ.
+	Payload []byte
+	// PrevHash and Hash are the stored strings, which need not be hashes.
+	PrevHash, Hash string
+	// Signature is empty if the record has none.
+	Signature string
+	// Legacy marks hash format 1, in which text can slide across the colon between two fields unnoticed.
+	Legacy bool
+}
+
+// ParseEvent reads one line of a ledger. The error is a [*SyntaxError].
+func ParseEvent(line []byte) (Event, error) {
+	p := parser{src: line}
+	var r record
+	end := p.line(skipMargin(line, 0), &r)
+	if end != failed && end+1 < len(line) {
+		p.cause, p.faultAt, end = "more than one line", end+1, failed
+	}
+	if end == failed {
+		return Event{}, p.syntaxError(0)
+	}
+	return Event{
+		Sequence: r.sequence, ID: string(r.id), Timestamp: string(r.timestamp), Type: string(r.kind), Actor: string(r.actor),
+		Payload: p.out, PrevHash: string(r.prevHash), Hash: string(r.hash), Signature: string(r.signature), Legacy: r.legacy,
+	}, nil
+}
+
+func (e *Event) record() *record {
+	r := &record{
+		sequence: e.Sequence, id: []byte(e.ID), timestamp: []byte(e.Timestamp), kind: []byte(e.Type), actor: []byte(e.Actor),
+		prevHash: []byte(e.PrevHash), hash: []byte(e.Hash), legacy: e.Legacy,
+	}
+	if e.Signature != "" {
+		r.signature = []byte(e.Signature)
+	}
+	return r
+}
+
+// ComputeHash returns the hash that the event's content gives, whatever e.Hash says.
+func (e *Event) ComputeHash() Hash {
+	hash, _ := hashOne(nil, e.record(), e.Payload)
+	return hash
+}
+
+// AppendLine appends the event as the original writers spell it, with its line feed.
+func (e *Event) AppendLine(dst []byte) []byte { return appendRecord(dst, e.record(), e.Payload) }
+
+func appendRecord(dst []byte, r *record, payload []byte) []byte {
+	dst = strconv.AppendUint(append(dst, `{"sequence":`...), r.sequence, 10)
+	dst = appendQuoted(append(dst, `,"event_id":`...), r.id)
+	dst = appendQuoted(append(dst, `,"timestamp":`...), r.timestamp)
+	dst = appendQuoted(append(dst, `,"event_type":`...), r.kind)
+	dst = appendQuoted(append(dst, `,"actor":`...), r.actor)
+	dst = append(append(dst, `,"payload":`...), payload...)
+	dst = appendQuoted(append(dst, `,"prev_hash":`...), r.prevHash)
+	dst = appendQuoted(append(dst, `,"event_hash":`...), r.hash)
+	if dst = append(dst, `,"signature":`...); r.signature == nil {
+		dst = append(dst, "null"...)
+	} else {
+		dst = appendQuoted(dst, r.signature)
+	}
+	if r.legacy {
+		return append(dst, `,"hash_version":1}`+"\n"...)
+	}
+	return append(dst, `,"hash_version":2}`+"\n"...)
+}

@@ -1,0 +1,102 @@
+package ledger
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Hash is an event hash. The zero Hash is what the first event links to.
+type Hash [sha256.Size]byte
+
+const hexSize = 2 * sha256.Size
+
+// ParseHash reads 64 hex digits as a person may paste them: in either case,
+// with 0x in front or white space anywhere.
+func ParseHash(text string) (h Hash, err error) {
+	raw, err := hex.DecodeString(strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(text), "")), "0x"))
+	if err != nil || len(raw) != len(h) {
+		return h, errors.New("expected 64 hex digits")
+	}
+	return Hash(raw), nil
+}
+
+// String returns the hash as a ledger stores it.
+func (h Hash) String() string { return hex.EncodeToString(h[:]) }
+
+// MarshalText writes the form of [Hash.String].
+func (h Hash) MarshalText() ([]byte, error) { return hex.AppendEncode(nil, h[:]), nil }
+
+// UnmarshalText reads as [ParseHash] does.
+func (h *Hash) UnmarshalText(text []byte) (err error) {
+	*h, err = ParseHash(string(text))
+	return err
+}
+
+// The tags that keep format 2's two hashes apart.
+const (
+	payloadTag = "argus.payload.v2\x00"
+	eventTag   = "argus.event.v2\x00"
+)
+
+// appendEventMessage appends what a format-2 event hash covers. Its last hexSize
+// bytes are left for the caller to fill with the payload's digest.
+func appendEventMessage(dst []byte, r *record) []byte {
+	const numbers = 7 * 8
+	size := len(eventTag) + numbers + len(r.id) + len(r.timestamp) + len(r.kind) + len(r.actor) + len(r.prevHash) + hexSize
+	dst = slices.Grow(dst, size)
+	rest := dst[len(dst) : len(dst)+size]
+	copy(rest, eventTag)
+	binary.BigEndian.PutUint64(rest[len(eventTag):], r.sequence)
+	rest = putField(rest[len(eventTag)+8:], r.id)
+	rest = putField(rest, r.timestamp)
+	rest = putField(rest, r.kind)
+	rest = putField(rest, r.actor)
+	rest = putField(rest, r.prevHash)
+	binary.BigEndian.PutUint64(rest, hexSize)
+	return dst[:len(dst)+size]
+}
+
+func putField(dst, field []byte) (rest []byte) {
+	binary.BigEndian.PutUint64(dst, uint64(len(field)))
+	return dst[8+copy(dst[8:], field):]
+}
+
+// appendLegacyMessage appends what a format-1 event hash covers.
+func appendLegacyMessage(dst []byte, r *record, payload []byte) []byte {
+	dst = strconv.AppendUint(dst, r.sequence, 10)
+	for _, field := range [...][]byte{r.id, r.timestamp, r.kind, r.actor, r.prevHash, payload} {
+		dst = append(append(dst, ':'), field...)
+	}
+	return dst
+}
+
+// hashOne hashes a single record, using and returning scratch as working space.
+func hashOne(scratch []byte, r *record, payload []byte) (Hash, []byte) {
+	if r.legacy {
+		scratch = appendLegacyMessage(scratch[:0], r, payload)
+		return sha256.Sum256(scratch), scratch
+	}
+	scratch = append(append(scratch[:0], payloadTag...), payload...)
+	digest := sha256.Sum256(scratch)
+	scratch = appendEventMessage(scratch[:0], r)
+	hex.Encode(scratch[len(scratch)-hexSize:], digest[:])
+	return sha256.Sum256(scratch), scratch
+}
+
+// sameHash compares two hashes as text. Anything but 64 bytes is no hash.
+// It goes by words, since WebAssembly's own comparison goes by bytes.
+func sameHash(a, b []byte) bool {
+	if len(a) != hexSize || len(b) != hexSize {
+		return false
+	}
+
+	return (word(a)^word(b))|(word(a[8:])^word(b[8:]))|(word(a[16:])^word(b[16:]))|(word(a[24:])^word(b[24:]))|
+		(word(a[32:])^word(b[32:]))|(word(a[40:])^word(b[40:]))|(word(a[48:])^word(b[48:]))|(word(a[56:])^word(b[56:])) == 0
+}
+
+func word(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }

@@ -1,0 +1,4 @@
+package lanes
+
+// kernels is empty here, which leaves every message to crypto/sha256.
+var kernels []*kernel

@@ -1,0 +1,198 @@
+package ledger
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math/bits"
+	"unicode/utf8"
+)
+
+// A SyntaxError says why a line is not a well-formed record. It quotes nothing from the line.
+type SyntaxError struct {
+	Cause string
+	// Column counts bytes from 1.
+	Column int
+}
+
+func (e *SyntaxError) Error() string { return fmt.Sprintf("%s at column %d", e.Cause, e.Column) }
+
+const (
+	causeEndsEarly = "the line ends early"
+	causeBadUTF8   = "invalid UTF-8"
+	causeBadEscape = "invalid escape in a string"
+	causeSurrogate = "half of a surrogate pair in a string"
+	causeControl   = "control character in a string"
+)
+
+// failed is what a parser method returns in place of the next index.
+const failed = -1
+
+// A parser reads records and payloads from src, which may hold many lines: no
+// token can contain a line feed, so it never has to look for the end of a line
+// first. Its methods take the index of a token and return the index after it.
+type parser struct {
+	src []byte
+
+	// decoded backs the strings that had escapes.
+	decoded []byte
+	// Of the string just scanned: it has an escape; it has one that canonical JSON spells otherwise.
+	escaped, respelt bool
+
+	canonicalState
+
+	cause   string
+	faultAt int
+}
+
+func (p *parser) fail(i int, cause string) int {
+	rest := p.src[min(i, len(p.src)):]
+	if len(rest) == 0 || rest[0] == '\n' || string(rest[:min(2, len(rest))]) == "\r\n" || string(rest) == "\r" {
+		cause = causeEndsEarly
+	}
+	p.cause, p.faultAt = cause, i
+	return failed
+}
+
+func (p *parser) syntaxError(lineStart int) *SyntaxError {
+	return &SyntaxError{Cause: p.cause, Column: p.faultAt - lineStart + 1}
+}
+
+// byteAt reads the end of src as the end of a line.
+func byteAt(src []byte, i int) byte {
+	if uint(i) < uint(len(src)) {
+		return src[i]
+	}
+	return '\n'
+}
+
+// skipSpace skips what may stand between tokens, which a carriage return may not.
+func skipSpace(src []byte, i int) int {
+	for uint(i) < uint(len(src)) && (src[i] == ' ' || src[i] == '\t') {
+		i++
+	}
+	return i
+}
+
+// skipMargin skips what may stand at either end of a line.
+func skipMargin(src []byte, i int) int {
+	for uint(i) < uint(len(src)) && (src[i] == ' ' || src[i] == '\t' || src[i] == '\r') {
+		i++
+	}
+	return i
+}
+
+func skipDigits(src []byte, i int) int {
+	for uint(i) < uint(len(src)) && src[i]-'0' <= 9 {
+		i++
+	}
+	return i
+}
+
+func (p *parser) literal(i int, word string) int {
+	for k := range len(word) {
+		if byteAt(p.src, i+k) != word[k] {
+			return p.fail(i+k, "expected a value")
+		}
+	}
+	return i + len(word)
+}
+
+// colon passes from the end of a name to the start of its value.
+func (p *parser) colon(i int) int {
+	if i = skipSpace(p.src, i); byteAt(p.src, i) != ':' {
+		return p.fail(i, "expected ':'")
+	}
+	return skipSpace(p.src, i+1)
+}
+
+const (
+	eachByte = 0x0101010101010101
+	highBits = 0x80 * eachByte
+)
+
+// specialBytes sets the high bit of the first of eight bytes that is a quote, a
+// backslash, a control character or not ASCII; bits above it mean nothing.
+// Flipping bit 1 moves the quote next to the control characters.
+func specialBytes(w uint64) uint64 {
+	return ((w ^ 0x02*eachByte) - 0x21*eachByte) | ((w ^ '\\'*eachByte) - eachByte)
+}
+
+// scanString checks the string whose opening quote is at i.
+func (p *parser) scanString(i int) int {
+	src := p.src
+	p.escaped, p.respelt = false, false
+	for i++; ; {
+		for ; i+16 <= len(src); i += 16 {
+			words := (*[16]byte)(src[i : i+16])
+			if special := specialBytes(binary.LittleEndian.Uint64(words[:8])) & highBits; special != 0 {
+				i += bits.TrailingZeros64(special) >> 3
+				break
+			}
+			if special := specialBytes(binary.LittleEndian.Uint64(words[8:])) & highBits; special != 0 {
+				i += 8 + bits.TrailingZeros64(special)>>3
+				break
+			}
+		}
+		switch c := byteAt(src, i); {
+		case c == '"':
+			return i + 1
+		case c == '\\':
+			p.escaped = true
+			if shortEscapes[byteAt(src, i+1)] != 0 {
+				i += 2
+			} else if i = p.scanLongEscape(i); i == failed {
+				return failed
+			}
+		case c >= utf8.RuneSelf:
+			if i = p.scanNonASCII(i); i == failed {
+				return failed
+			}
+		case c < ' ':
+			return p.fail(i, causeControl)
+		default: // within the last bytes of src
+			i++
+		}
+	}
+}
+
+// scanNonASCII checks a run of multi-byte characters.
+func (p *parser) scanNonASCII(i int) int {
+	src := p.src
+	for i < len(src) && src[i] >= utf8.RuneSelf {
+		if i+4 <= len(src) {
+			// The commonest forms: two bytes, and three where no range is excluded.
+			word := binary.LittleEndian.Uint32(src[i : i+4])
+			if word&0xc0e0 == 0x80c0 && word&0x1e != 0 {
+				i += 2
+				continue
+			}
+			if low := word & 0x0f; word&0xc0c0f0 == 0x8080e0 && low != 0 && low != 0x0d {
+				i += 3
+				continue
+			}
+		}
+		r, size := utf8.DecodeRune(src[i:])
+		if r == utf8.RuneError && size == 1 {
+			if !utf8.FullRune(src[i:]) {
+				return p.fail(len(src), causeEndsEarly)
+			}
+			return p.fail(i, causeBadUTF8)
+		}
+		i += size
+	}
+	return i
+}
+
+// text reads the string at i, and returns it decoded.
+func (p *parser) text(i int) (value []byte, next int) {
+	if next = p.scanString(i); next == failed {
+		return nil, failed
+	}
+	value = p.src[i+1 : next-1]
+	if p.escaped {
+		start := len(p.decoded)
+		p.decoded = appendUnescaped(p.decoded, value, utf8.AppendRune)
+		value = p.decoded[start:]
+	}
+	return value, next
+}

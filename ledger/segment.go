@@ -1,0 +1,253 @@
+package ledger
+
+import (
+	"cmp"
+	"encoding/hex"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"golang.org/x/mod/sumdb/tlog"
+)
+
+// MaxSpans is the most spans that a map lists. Breaks past it are still counted.
+const MaxSpans = 100_000
+
+// recentEvents is how far back a map looks to tell a repeated event from a rival one.
+const recentEvents = 1024
+
+// A Segment sums up a run of lines, in little memory. The zero Segment holds none.
+// Its JSON form lets threads of one program exchange it, and is no evidence of anything.
+type Segment struct{ s summary }
+
+type summary struct {
+	Lines uint64
+	// First is the first line that is not blank. It is judged only when the line before it is known.
+	First, Last *reading
+	// Judged counts the lines after First that are not blank. All below is about them.
+	Judged uint64
+	Spans  []Span
+	// Overflow is set once a span was dropped.
+	Overflow bool
+	// Faults counts breaks other than clock steps.
+	Faults, ClockSteps uint64
+	// LastClockStep is the highest event that needs the cutoff and is past it.
+	LastClockStep uint64
+	// Highest is the highest sequence of an event whose hash is right.
+	Highest uint64
+	// Recent holds fingerprints of the last recentEvents lines, or more, for a map.
+	Recent []uint64
+	Forest forest
+	// TooLong means that the line after these is past MaxLineSize.
+	TooLong bool
+}
+
+// Lines returns how many lines were read.
+func (s *Segment) Lines() uint64 { return s.s.Lines }
+
+// MarshalJSON implements [json.Marshaler].
+func (s *Segment) MarshalJSON() ([]byte, error) { return json.Marshal(&s.s) }
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (s *Segment) UnmarshalJSON(text []byte) error { return json.Unmarshal(text, &s.s) }
+
+// Settled reports whether nothing after the segment can change the result.
+func (c *Checker) Settled(s *Segment) bool { return c.settled(&s.s) }
+
+// settled lets a check read on past clock steps, to find the cutoff that would pass.
+func (c *Checker) settled(s *summary) bool { return s.TooLong || s.Faults > 0 && !c.policy.Map }
+
+// Merge adds to s the segment that follows it, and checks the seam between them.
+func (c *Checker) Merge(s, next *Segment) { c.merge(&s.s, &next.s) }
+
+func (c *Checker) merge(s, next *summary) {
+	if c.settled(s) {
+		return
+	}
+	lineBase := s.Lines
+	s.Lines += next.Lines
+	if next.First != nil {
+		first := *next.First
+		first.Line += lineBase
+		if c.add(s, []reading{first}); c.settled(s) {
+			return
+		}
+		c.mergeJudged(s, next, lineBase)
+	}
+	s.TooLong = next.TooLong
+}
+
+// mergeJudged takes over what next has found after its first line.
+func (c *Checker) mergeJudged(s, next *summary, lineBase uint64) {
+	if s.Faults+s.ClockSteps == 0 {
+		for _, t := range next.Forest {
+			s.Forest = s.Forest.add(t, c.policy.Tree.Prove)
+		}
+	}
+	for _, span := range next.Spans {
+		// next has compared it with its own lines, which are next.First and those judged before it.
+		s.markRepeat(&span, recentEvents-int(min(span.Position, recentEvents)), 1)
+		span.Line, span.LastLine, span.Position = span.Line+lineBase, span.LastLine+lineBase, span.Position+s.Judged
+		c.push(s, &span)
+	}
+	if len(next.Recent) > 0 {
+		s.Recent = s.Recent[:len(s.Recent)-1] // next.First, which next.Recent has too unless it is long enough without
+		s.remember(next.Recent...)
+	}
+	s.Last = next.Last
+	s.Overflow = s.Overflow || next.Overflow
+	s.Judged += next.Judged
+	s.Faults += next.Faults
+	s.ClockSteps += next.ClockSteps
+	s.LastClockStep, s.Highest = max(s.LastClockStep, next.LastClockStep), max(s.Highest, next.Highest)
+}
+
+// add judges the lines that follow those of s.
+func (c *Checker) add(s *summary, lines []reading) {
+	if len(lines) > 0 && s.First == nil {
+		s.First = lines[0].clone()
+		s.Last, lines = s.First, lines[1:]
+		c.note(s, s.First)
+	}
+	if len(lines) == 0 {
+		return
+	}
+	prev := s.Last
+	var run soundRun
+	for i := range lines {
+		line := &lines[i]
+		s.Judged++
+		r := c.judge(prev, line)
+		if r.seam|r.own != noFault {
+			c.endRun(s, &run)
+			c.addBreaks(s, r, prev, line)
+		}
+		if c.settled(s) {
+			return
+		}
+		if r.own == noFault {
+			run.extend(s.Judged, prev, line, r.excused)
+		}
+		c.note(s, line)
+		prev = line
+	}
+	c.endRun(s, &run)
+	s.Last = prev.clone()
+}
+
+// note keeps what the tree and the map need of every line.
+func (c *Checker) note(s *summary, line *reading) {
+	if line.HashOK {
+		s.Highest = max(s.Highest, line.Sequence)
+	}
+	if c.policy.Map {
+		s.remember(fingerprint(line.Hash))
+	}
+	if tree := c.policy.Tree; tree != nil && line != s.First && s.Faults+s.ClockSteps == 0 && (tree.Size == 0 || line.Sequence <= tree.Size) {
+		var hash Hash
+		_, _ = hex.Decode(hash[:], line.Computed)
+		s.Forest = s.Forest.add(subtree{Start: line.Sequence - 1, Size: 1, Hash: tlog.RecordHash(hash[:])}, tree.Prove)
+	}
+}
+
+func (c *Checker) addBreaks(s *summary, r ruling, prev, line *reading) {
+	// An edit to an event's own number or link breaks the seam too. It is still one edit.
+	oneEdit := r.own == faultHash && (r.seam == faultLink || r.seam == faultSequence && sameHash(line.PrevHash, prev.Hash))
+	if r.seam != noFault && !oneEdit {
+		span := c.seamSpan(r.seam, prev, line)
+		if r.seam == faultTime {
+			s.ClockSteps, s.LastClockStep = s.ClockSteps+1, max(s.LastClockStep, line.Sequence)
+		} else {
+			s.Faults++
+		}
+		if span.Position = s.Judged; !s.Overflow {
+			s.markRepeat(&span, recentEvents, 0)
+			c.push(s, &span)
+		}
+	}
+	if r.own != noFault {
+		span := c.faultSpan(r.own, prev, line)
+		if span.Position = s.Judged; oneEdit {
+			span.Reason = reasons[r.seam]
+		}
+		if r.excused {
+			span.Regressions, span.FirstRegression = 1, line.Sequence
+		}
+		s.Faults++
+		c.push(s, &span)
+	}
+}
+
+func (c *Checker) push(s *summary, span *Span) {
+	// Without a map, all that matters is the sound start and the break that ends it.
+	limit := 2
+	if c.policy.Map {
+		limit = MaxSpans
+	}
+	switch last := len(s.Spans) - 1; {
+	case s.Overflow:
+	case last >= 0 && s.Spans[last].absorbs(span):
+		s.Spans[last].absorb(span)
+	case len(s.Spans) < limit:
+		s.Spans = append(s.Spans, *span)
+	default:
+		s.Overflow = true
+	}
+}
+
+// A soundRun is a span in the making.
+type soundRun struct {
+	Span
+	last *reading
+}
+
+func (run *soundRun) extend(position uint64, prev, line *reading, excused bool) {
+	if run.Events == 0 {
+		run.Span = Span{Kind: Sound, Line: line.Line, Position: position, First: line.Sequence, Earliest: line.Instant, FirstHash: [hexSize]byte(line.Hash)}
+	}
+	run.last = line
+	run.Events++
+	run.Earliest, run.Latest = min(run.Earliest, line.Instant), max(run.Latest, line.Instant)
+	run.Signed += count(line.Signed)
+	if line.Legacy {
+		if run.Legacy++; !prev.Legacy && prev.TimeOK {
+			run.Downgrade = cmp.Or(run.Downgrade, line.Sequence)
+		}
+	}
+	if excused {
+		run.Regressions, run.FirstRegression = run.Regressions+1, cmp.Or(run.FirstRegression, line.Sequence)
+	}
+}
+
+func (c *Checker) endRun(s *summary, run *soundRun) {
+	if run.Events > 0 {
+		run.LastLine, run.Last, run.LastHash = run.last.Line, run.last.Sequence, [hexSize]byte(run.last.Hash)
+		c.push(s, &run.Span)
+		run.Events = 0
+	}
+}
+
+// fingerprint stands in for a hash where a rare mix-up would only misname a break.
+func fingerprint(hash []byte) uint64 {
+	if len(hash) != hexSize {
+		return 0
+	}
+	return word(hash) ^ word(hash[8:])<<4
+}
+
+func (s *summary) remember(fingerprints ...uint64) {
+	if s.Recent = append(s.Recent, fingerprints...); len(s.Recent) > 4*recentEvents {
+		s.Recent = slices.Delete(s.Recent, 0, len(s.Recent)-recentEvents)
+	}
+}
+
+// markRepeat renames a step back in the numbers if its event is among the
+// window lines before the last skip ones.
+func (s *summary) markRepeat(span *Span, window, skip int) {
+	if span.Kind != Forked || span.Reason != ReasonSequence || len(span.Stored) != hexSize {
+		return
+	}
+	end := max(len(s.Recent)-skip, 0)
+	if slices.Contains(s.Recent[max(end-window, 0):end], fingerprint(span.Stored)) {
+		span.Kind = Repeated
+	}
+}
