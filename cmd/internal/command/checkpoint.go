@@ -6,11 +6,9 @@ import (
 	"github.com/urfave/cli/v3"
 )
 
-// keyCommands is keygen.
-func keyCommands() []*cli.Command { return nil }
 
 // ledgerWriteCommands are append, checkpoint and prove.
-func ledgerWriteCommands() []*cli.Command { return nil }
+func ledgerWriteCommands() []*cli.Command { return []*cli.Command{appendCommand()} }
 
 // checkpointFlags are --checkpoint, --checkpoint-key, the timestamp of the checkpoint, --state and --init (see job.passed).
 func checkpointFlags() []cli.Flag { return nil }
