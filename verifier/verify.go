@@ -74,10 +74,8 @@ func Verify(ctx context.Context, request *Request, host Host, inputs ...io.Reade
 		err = verifyTimestamp(ctx, request, host, inputs[0], report)
 	case request.Kind == KindEvent:
 		err = verifyEvent(ctx, request, host, inputs[0], report)
-	case request.Kind == KindCertificate:
-		err = verifyCertificate(ctx, request, host, inputs[0], report)
 	default:
-		err = verifyReveal(ctx, request, host, inputs[0], report)
+		err = verifySeries(ctx, request, host, inputs[0], report)
 	}
 	if err != nil {
 		return nil, AsError(err)

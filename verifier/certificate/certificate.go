@@ -21,8 +21,10 @@ const (
 )
 
 // Number returns N of "argus-certificate/vN", or 0 for any other tag.
-func (f Format) Number() int {
-	digits, ok := strings.CutPrefix(string(f), "argus-certificate/v")
+func (f Format) Number() int { return numberAfter("argus-certificate/v", string(f)) }
+
+func numberAfter(prefix, tag string) int {
+	digits, ok := strings.CutPrefix(tag, prefix)
 	n, err := strconv.Atoi(digits)
 	if !ok || err != nil || n < 1 || strconv.Itoa(n) != digits {
 		return 0
@@ -113,7 +115,7 @@ type Anchor struct {
 // transaction. The chain's name plays no part.
 func (a Anchor) IsReceipt() bool { return len(a.Receipt) > 0 }
 
-// ErrTooNew marks a certificate of a format after [V5].
+// ErrTooNew marks a document of a later format than this package knows.
 var ErrTooNew = errors.New("this verifier is too old")
 
 // Parse reads a certificate of format [V1] to [V5].

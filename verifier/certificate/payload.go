@@ -1,8 +1,12 @@
 package certificate
 
 import (
+	"bytes"
+	"maps"
+	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
 
@@ -82,34 +86,53 @@ func (r RevealRecord) Payload() []byte {
 }
 
 // ParsePayload reads a payload found on a chain. It returns a [Commitment],
-// [Set], [Verdict] or [RevealRecord], or nil for anything else.
-func ParsePayload(payload []byte) any {
+// [Set], [Verdict] or [RevealRecord], or nil for an object of another sort. It
+// fails for whatever another reader might take for a set or a reveal.
+func ParsePayload(payload []byte) (any, error) {
 	var marks struct {
 		Kind         string         `json:"kind"`
 		HoldoutRoot  jsontext.Value `json:"holdout_root"`
 		Verdict      jsontext.Value `json:"verdict"`
 		CommitmentID jsontext.Value `json:"commitment_id"`
-		Commit       jsontext.Value `json:"commit"`
 	}
 	switch _, err := decode(payload, &marks); {
 	case err != nil:
-		return nil
+		return nil, err
 	case marks.Kind == revealKind:
 		return parseAs[RevealRecord](payload)
 	case marks.HoldoutRoot != nil:
 		return parseAs[Set](payload)
 	case marks.Verdict != nil:
-		return parseAs[Verdict](payload)
-	case marks.CommitmentID != nil || marks.Commit != nil:
-		return parseAs[Commitment](payload)
+		verdict, _ := parseAs[Verdict](payload)
+		return verdict, nil
+	case marks.CommitmentID != nil:
+		// The layout is not public, so the id is kept whatever the rest is like.
+		var commitment Commitment
+		if _, err := decode(payload, &commitment); err != nil {
+			commitment = Commitment{}
+			_, _ = decode(marks.CommitmentID, &commitment.CommitmentID)
+		}
+		return commitment, nil
 	}
-	return nil
+	return nil, nil
 }
 
-func parseAs[T any](payload []byte) any {
+func parseAs[T any](payload []byte) (any, error) {
 	var record T
 	if _, err := decode(payload, &record); err != nil {
+		return nil, err
+	}
+	return record, nil
+}
+
+// DifferingMembers names, in order, the members in which two payloads differ.
+// It names none if either is not a JSON object.
+func DifferingMembers(a, b []byte) []string {
+	var left, right map[string]jsontext.Value
+	if json.Unmarshal(a, &left) != nil || json.Unmarshal(b, &right) != nil {
 		return nil
 	}
-	return record
+	names := slices.AppendSeq(slices.Collect(maps.Keys(left)), maps.Keys(right))
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return bytes.Equal(left[name], right[name]) })
 }

@@ -31,14 +31,23 @@ var ErrTooLarge = errors.New("too large")
 
 var errTooManyAnchors = fmt.Errorf("%w: more than %d anchors", ErrTooLarge, MaxAnchors)
 
-// readDocument decodes a file as people save it, and lists its unknown members.
-func readDocument(data []byte, v any) (unknown []string, err error) {
+// Text returns a JSON file in UTF-8, however it was saved: with or without a
+// byte-order mark, or as UTF-16. It refuses one past [MaxDocumentSize].
+func Text(data []byte) ([]byte, error) {
 	if len(data) > MaxDocumentSize {
 		return nil, fmt.Errorf("%w: more than %d MiB", ErrTooLarge, MaxDocumentSize>>20)
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, errors.New("not text in UTF-8 or UTF-16")
+	}
+	return text, nil
+}
+
+func readDocument(data []byte, v any) (unknown []string, err error) {
+	text, err := Text(data)
+	if err != nil {
+		return nil, err
 	}
 	return decode(text, v)
 }
@@ -113,8 +122,10 @@ func describe(t reflect.Type) string {
 }
 
 // Excerpt shortens text from a document to a length fit for a message.
-func Excerpt(text string) string {
-	const longest = 200
+func Excerpt(text string) string { return Shorten(text, 200) }
+
+// Shorten cuts text that is longer than longest bytes, and marks the cut.
+func Shorten(text string, longest int) string {
 	if len(text) <= longest {
 		return text
 	}

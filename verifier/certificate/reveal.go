@@ -2,6 +2,7 @@ package certificate
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -120,6 +121,9 @@ func ParseReveal(data []byte) (*Reveal, error) {
 			return nil, errors.New(`not a reveal document: it has a "format" member, as a certificate does`)
 		}
 		return nil, errors.New(`not a reveal document: it has neither "holdout_root" nor "sealed_files"`)
+	}
+	if numberAfter("argus-verdict/", r.VerdictPayloadFormat) > 2 {
+		return nil, fmt.Errorf("%w: it reads verdicts up to %s, and this is %s", ErrTooNew, TalliedVerdictFormat, r.VerdictPayloadFormat)
 	}
 	if len(r.Anchors)+len(r.RevealAnchors) > MaxAnchors {
 		return nil, errTooManyAnchors

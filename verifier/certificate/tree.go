@@ -55,6 +55,9 @@ func (t *Tree) Root() Hash { return t.levels[len(t.levels)-1][0] }
 // Leaf returns the hash of the i-th file.
 func (t *Tree) Leaf(i int) Hash { return t.levels[0][i] }
 
+// Levels returns every node, from the leaves up to the root.
+func (t *Tree) Levels() [][]Hash { return t.levels }
+
 // Proof returns the steps from the i-th file to the root.
 func (t *Tree) Proof(i int) []Step {
 	steps := make([]Step, 0, len(t.levels)-1)

@@ -1,11 +1,142 @@
 package render
 
-// OWNER: cert (placeholder)
+import (
+	"cmp"
+	"fmt"
+	"strings"
 
-import "github.com/argus/argus/verifier"
+	"github.com/argus/argus/verifier"
+)
 
+// certificate opens with the check lines and closes with the OVERALL line, as
+// the reference does. No line between them starts with a status word.
 func (p *page) certificate(report *verifier.Report) {
-	p.headline(report)
+	section := report.Certificate
+	colours := map[verifier.CheckStatus]colour{verifier.Verified: green, verifier.Mismatch: red}
+	for _, check := range report.Checks {
+		detail := ""
+		if check.Detail != "" {
+			detail = " — " + check.Detail
+		}
+		p.labelled(cmp.Or(colours[check.Status], yellow), strings.ToUpper(verifier.Printable(string(check.Status))), ": %s%s", check.Name, detail)
+	}
+	for _, entry := range report.NotAnchored {
+		p.line("NOT ANCHORED: %s", entry)
+	}
+	p.records(section.Timeline)
+	p.otherRuns(section.OtherRuns)
+	p.blocksToLookUp(section.LookUp)
+	p.heading("Claims")
 	p.claims(report.Claims)
+	p.line("")
 	p.notes(report.Notes)
+	p.line("Not covered by any record: %s", strings.Join(section.NotCovered, " "))
+	p.line("")
+	p.runResult(section)
+	p.line("%s", report.Summary)
+	if report.Verified {
+		p.labelled(green, "OVERALL: verified", "")
+	} else {
+		p.labelled(red, "OVERALL: NOT verified", "")
+	}
+}
+
+func (p *page) heading(text string) {
+	p.line("")
+	p.line("%s", text)
+}
+
+// records shows what was read from a chain. The check lines tell of the rest.
+func (p *page) records(timeline []verifier.RecordReport) {
+	place := ""
+	for _, record := range timeline {
+		if record.Source == "" || record.Role == verifier.RoleOtherRun {
+			continue
+		}
+		if next := placeOf(record); next != place {
+			place = next
+			p.heading("Records on " + place)
+		}
+		p.record(record)
+	}
+}
+
+func placeOf(record verifier.RecordReport) string {
+	place := record.Chain
+	if !record.Receipt {
+		place += fmt.Sprintf(" (chain id %d", record.ChainID)
+		if record.Network != "" {
+			place += ", " + record.Network
+		}
+		if record.TestNetwork {
+			place += ", a TEST NETWORK"
+		}
+		place += ")"
+	}
+	return place + ", from " + record.Source
+}
+
+func (p *page) record(record verifier.RecordReport) {
+	where := fmt.Sprintf("block %d", record.Block)
+	if record.Time != "" {
+		where += " at " + record.Time
+	}
+	if record.Status != verifier.Verified {
+		where += fmt.Sprintf(" (%s)", record.Status)
+	}
+	p.line("  %-11s %s", record.Role, where)
+	signer := record.Signer
+	switch allowed := record.SignerAllowed; {
+	case allowed != nil && *allowed:
+		signer += " (on your list)"
+	case allowed != nil:
+		signer += " (NOT on your list)"
+	}
+	for _, fact := range [][2]string{{"tx", record.TxHash}, {"link", record.Explorer}, {"signer", signer}, {"payload", record.Payload}} {
+		if fact[1] != "" {
+			p.line("    %-9s %s", fact[0], fact[1])
+		}
+	}
+}
+
+func (p *page) otherRuns(runs []verifier.RunReport) {
+	const shown = 20
+	if len(runs) == 0 {
+		return
+	}
+	p.heading("Earlier runs against this set")
+	if hidden := len(runs) - shown; hidden > 0 {
+		p.line("  (%s before these; --json lists all)", verifier.Count(hidden, "run"))
+		runs = runs[hidden:]
+	}
+	for _, run := range runs {
+		p.line("  %s  %-8s  %s", run.ID, run.Outcome, run.ArtifactDigest)
+	}
+}
+
+func (p *page) blocksToLookUp(blocks []verifier.BlockToLookUp) {
+	if len(blocks) == 0 {
+		return
+	}
+	p.heading("Look these blocks up in a source of your own, and if the hashes agree, add:")
+	for _, block := range blocks {
+		p.line("  --trusted-block %d:%s  # %s", block.Block, block.Hash, cmp.Or(block.Explorer, fmt.Sprintf("chain id %d", block.ChainID)))
+	}
+}
+
+func (p *page) runResult(section *verifier.CertificateReport) {
+	run := section.Run
+	tone, about := red, ""
+	if t := run.Tallies; t != nil {
+		about = fmt.Sprintf(" (%d passed, %d failed, %d errored, %d degraded, %d not applicable)", t.Passed, t.Failed, t.Errored, t.Degraded, t.NotApplicable)
+	}
+	if !run.Anchored {
+		tone, about = yellow, about+", by the document's word alone"
+	} else if run.Outcome == "passed" {
+		tone = green
+	}
+	p.labelled(tone, "RUN RESULT: "+verifier.Printable(run.Outcome), "%s", about)
+	p.line("  run       %s", run.ID)
+	p.line("  artifact  %s", run.ArtifactDigest)
+	p.line("  set       %s (%d sealed)", section.Set.HoldoutRoot, section.Set.ScenarioCount)
 }

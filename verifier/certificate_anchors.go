@@ -1,0 +1,247 @@
+package verifier
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/argus/argus/evm"
+	"github.com/argus/argus/verifier/certificate"
+	"github.com/argus/argus/verifier/source"
+)
+
+// A listedAnchor is an anchor of the document, and what became of it.
+type listedAnchor struct {
+	certificate.Anchor
+	// name is that of its check.
+	name string
+	// list and index are its place in the document.
+	list  string
+	index int
+	role  Role
+	// mayBeReveal marks an unread anchor whose role only its record could tell.
+	mayBeReveal bool
+	// upgraded marks a receipt that was taken from current_receipts.
+	upgraded bool
+
+	// An EVM anchor that was looked for has a record or a miss.
+	record *chainRecord
+	miss   recordMiss
+	// matches says that the record is the one claimed, placed or not.
+	matches bool
+	// stamp is the Bitcoin block of a receipt.
+	stamp receiptBlock
+	// result has no status until the anchor is judged.
+	result finding
+}
+
+const (
+	codePayloadDiffers = "payload_differs"
+	codeBlockUntrusted = "block_untrusted"
+)
+
+var (
+	recordMatches        = finding{status: Verified}
+	revealMembersMissing = contradicted("reveal_members_missing", "a reveal anchor is listed without both revealed_at and reveal_document_sha256")
+)
+
+// listAnchors refuses at once an anchor that no issuer writes, to which role gives [RoleOther].
+func listAnchors(anchors []certificate.Anchor, pointer, label string, role func(certificate.Anchor) Role) []*listedAnchor {
+	listed := make([]*listedAnchor, len(anchors))
+	for i, anchor := range anchors {
+		listed[i] = &listedAnchor{
+			Anchor: anchor,
+			name:   fmt.Sprintf("%s v%d %s", label, anchor.Version, certificate.Excerpt(anchor.Chain)),
+			list:   pointer, index: i,
+			role: role(anchor),
+		}
+		if listed[i].role == RoleOther {
+			listed[i].result = contradicted("anchor_invalid", "version %d has no place in this document", anchor.Version)
+		} else if anchor.Block < 0 {
+			listed[i].result = contradicted("anchor_invalid", "its block number is negative")
+		}
+	}
+	return listed
+}
+
+func (l *listedAnchor) pointer() string { return fmt.Sprintf("%s/%d", l.list, l.index) }
+
+func (l *listedAnchor) judged() bool { return l.result.status != "" }
+
+// readAnchors finds the record of each EVM anchor. All blocks are asked for in one round.
+func (a *seriesAudit) readAnchors(ctx context.Context) {
+	var unread []*listedAnchor
+	claimedBy := map[uint64]map[string]bool{}
+	for _, anchor := range a.anchors {
+		if anchor.IsReceipt() || anchor.judged() {
+			continue
+		}
+		unread = append(unread, anchor)
+		id := claimedChainID(anchor.Anchor)
+		if claimedBy[id] == nil {
+			claimedBy[id] = map[string]bool{}
+		}
+		claimedBy[id][anchor.Chain] = true
+	}
+	routes := make([][]*source.Chain, len(unread))
+	var wants []source.Want
+	for i, anchor := range unread {
+		routes[i], anchor.miss.finding = a.sources.route(anchor.Anchor, claimedBy)
+		for _, chain := range routes[i] {
+			wants = append(wants, source.Want{Chain: chain, Block: uint64(anchor.Block), Transaction: anchor.TxHash})
+		}
+	}
+	a.sources.evm.Load(ctx, wants)
+	for i, anchor := range unread {
+		if len(routes[i]) == 0 {
+			continue
+		}
+		// Nobody holds the key of the zero address, which stands in for a malformed one.
+		signer, err := evm.ParseAddress(anchor.Signer)
+		if err != nil {
+			signer = evm.Address{}
+		}
+		at := certificate.Link{Block: uint64(anchor.Block), CorrelationID: anchor.CorrelationID}
+		anchor.record, anchor.miss = a.sources.findRecord(ctx, routes[i], anchor.Chain, at, signedBy(signer))
+	}
+}
+
+// judgeRecords decides every EVM anchor. compareOther judges the payload of
+// the roles that the two kinds of document treat differently.
+func (a *seriesAudit) judgeRecords(compareOther func(*listedAnchor) finding) {
+	type namedSource struct {
+		name  string
+		chain *source.Chain
+	}
+	serving := map[namedSource]bool{}
+	for _, anchor := range a.anchors {
+		if anchor.record != nil && !anchor.judged() {
+			anchor.result = a.judgeRecord(anchor, compareOther)
+			if anchor.result.status == Verified {
+				serving[namedSource{anchor.Chain, anchor.record.chain}] = true
+			}
+		}
+	}
+	for _, anchor := range a.anchors {
+		if anchor.IsReceipt() || anchor.judged() {
+			continue
+		}
+		anchor.result = anchor.miss.finding
+		// A node that has the chain's other records is on the right chain, so its word on this one counts.
+		onRightChain := slices.ContainsFunc(anchor.miss.absentFrom, func(chain *source.Chain) bool { return serving[namedSource{anchor.Chain, chain}] })
+		if onRightChain || anchor.miss.otherSigner && a.report.Kind == KindReveal {
+			anchor.result = contradicted("record_absent", "%s", anchor.miss.detail)
+		}
+	}
+}
+
+func (a *seriesAudit) judgeRecord(anchor *listedAnchor, compareOther func(*listedAnchor) finding) finding {
+	record := anchor.record
+	if a.policy.signers != nil && !a.policy.lists(record) {
+		return contradicted("signer_not_allowed", "it is signed by %s, which your chains file does not allow on %s",
+			record.Sender, quotedExcerpt(anchor.Chain)).refuting(SignerTrusted)
+	}
+	var payload finding
+	switch anchor.role {
+	case RoleSet:
+		payload = comparePayload(record, a.set.Payload(), "set", SealedFirst)
+	case RoleVerdict:
+		payload = comparePayload(record, a.verdict.Payload(), "verdict", a.claimsAgainstVerdict(record)...)
+	default:
+		payload = compareOther(anchor)
+	}
+	if payload.status != Verified {
+		return payload
+	}
+	if hash, err := evm.ParseHash(anchor.TxHash); anchor.TxHash != "" && (err != nil || hash != record.Hash) {
+		return contradicted("tx_hash_differs", "the record's transaction is %s, and the anchor says %s", record.Hash, quotedExcerpt(anchor.TxHash))
+	}
+	if record.Placed() && anchor.BlockTime != nil && anchor.BlockTime.Sub(record.time()).Abs() > clockSkew {
+		return contradicted("block_time_differs", "the block's time is %s, and the anchor says %s", utcText(record.time()), utcText(*anchor.BlockTime))
+	}
+	anchor.matches = true
+	if !record.Placed() {
+		return unplaced(record)
+	}
+	return confirmed("record_found", "the %s is in %s, signed by %s", anchor.role, record.where(), record.Sender)
+}
+
+func unplaced(record *chainRecord) finding {
+	if !record.Included {
+		return unconfirmed("inclusion_unproved", "signed by %s, but the evidence has no proof that it is in block %d; read it with --rpc",
+			record.Sender, record.Block.Number)
+	}
+	return unconfirmed(codeBlockUntrusted, "signed by %s, but block %d of chain %d is the evidence's own word until you trust its hash, %s",
+		record.Sender, record.Block.Number, record.chain.ID, record.Block.Hash)
+}
+
+func (a *seriesAudit) claimsAgainstVerdict(record *chainRecord) []ClaimID {
+	if recorded, ok := record.content.(certificate.Verdict); ok && a.verdict.Outcome == certificate.Passed && recorded.Outcome != certificate.Passed {
+		return []ClaimID{VerdictBound, RunPassed}
+	}
+	return []ClaimID{VerdictBound}
+}
+
+func comparePayload(record *chainRecord, claimed []byte, what string, refutes ...ClaimID) finding {
+	if bytes.Equal(record.Payload, claimed) {
+		return recordMatches
+	}
+	detail := fmt.Sprintf("the record in %s is not the document's %s", record.where(), what)
+	if members := certificate.DifferingMembers(record.Payload, claimed); len(members) > 0 {
+		detail += "; they differ in " + certificate.Excerpt(strings.Join(members, ", "))
+	}
+	return contradicted(codePayloadDiffers, "%s", detail).refuting(refutes...)
+}
+
+func (a *seriesAudit) addAnchors() {
+	for _, anchor := range a.anchors {
+		a.add(anchor.name, anchor.result)
+	}
+}
+
+// signedRecords returns the records that are as the document claims, placed or
+// not. A set counts whether an anchor or a back link led to it.
+func (a *seriesAudit) signedRecords(role Role) (records []*chainRecord) {
+	seen := map[recordKey]bool{}
+	keep := func(record *chainRecord) {
+		if !seen[record.key()] {
+			seen[record.key()], records = true, append(records, record)
+		}
+	}
+	for _, anchor := range a.anchors {
+		if anchor.role == role && anchor.matches {
+			keep(anchor.record)
+		}
+	}
+	for _, walk := range a.walks {
+		if role == RoleSet && walk.set != nil {
+			keep(walk.set)
+		}
+	}
+	return records
+}
+
+// placedRecords are the signedRecords whose block and time may be relied on.
+func (a *seriesAudit) placedRecords(role Role) []*chainRecord {
+	return slices.DeleteFunc(a.signedRecords(role), func(record *chainRecord) bool { return !record.Placed() })
+}
+
+// anchorWith returns the first anchor of a role that has the status, or nil.
+func (a *seriesAudit) anchorWith(role Role, status CheckStatus) *listedAnchor {
+	for _, anchor := range a.anchors {
+		if anchor.role == role && anchor.result.status == status {
+			return anchor
+		}
+	}
+	return nil
+}
+
+// lastPayload returns the payload of the role's last matching EVM record, or nil.
+func (a *seriesAudit) lastPayload(role Role) []byte {
+	if records := a.signedRecords(role); len(records) > 0 {
+		return records[len(records)-1].Payload
+	}
+	return nil
+}

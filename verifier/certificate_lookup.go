@@ -1,0 +1,191 @@
+package verifier
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/argus/argus/evm"
+	"github.com/argus/argus/verifier/certificate"
+	"github.com/argus/argus/verifier/source"
+)
+
+// A chainRecord is a signed envelope that a source shows in a block. Unless it
+// is Placed, only its signature counts.
+type chainRecord struct {
+	*source.Transaction
+	certificate.Envelope
+	chain *source.Chain
+	// chainName is the document's name for the chain.
+	chainName string
+	// content and contentErr are what [certificate.ParsePayload] made of it.
+	content    any
+	contentErr error
+}
+
+// A recordKey is the same for one record, whichever source showed it.
+type recordKey struct {
+	chainID, block uint64
+	hash           evm.Hash
+}
+
+func (r *chainRecord) key() recordKey { return recordKey{r.chain.ID, r.Block.Number, r.Hash} }
+
+func (r *chainRecord) time() time.Time { return time.Unix(int64(r.Block.Time), 0) }
+
+// where says what a statement about the record rests on.
+func (r *chainRecord) where() string {
+	return fmt.Sprintf("block %d of chain %d, from %s", r.Block.Number, r.chain.ID, r.chain.Source)
+}
+
+// comparePositions orders two records of one chain.
+func comparePositions(a, b *chainRecord) int {
+	return cmp.Or(cmp.Compare(a.Block.Number, b.Block.Number), cmp.Compare(a.Index, b.Index))
+}
+
+func compareTimes(a, b *chainRecord) int { return cmp.Compare(a.Block.Time, b.Block.Time) }
+
+// A recordMiss says why a record was not read.
+type recordMiss struct {
+	finding
+	// absentFrom are the sources that served the whole block, without the record.
+	absentFrom []*source.Chain
+	// otherSigner is set when such a block has the record's id under another key.
+	otherSigner bool
+}
+
+// A signerChoice picks the wanted record among those of a block that share its id.
+type signerChoice func(found []*source.Transaction) *source.Transaction
+
+func signedBy(signer evm.Address) signerChoice {
+	return func(found []*source.Transaction) *source.Transaction {
+		if i := slices.IndexFunc(found, func(tx *source.Transaction) bool { return tx.Sender == signer }); i >= 0 {
+			return found[i]
+		}
+		return nil
+	}
+}
+
+// findRecord asks each source in turn, and prefers a record that is placed.
+func (s *seriesSources) findRecord(ctx context.Context, chains []*source.Chain, name string, at certificate.Link, choose signerChoice) (*chainRecord, recordMiss) {
+	var best *chainRecord
+	var miss recordMiss
+	var reasons []string
+	miss.status, miss.code = Unreachable, "block_unavailable"
+	for _, chain := range chains {
+		block, err := chain.Block(ctx, at.Block)
+		if err != nil {
+			reasons = append(reasons, err.Error())
+			continue
+		}
+		found := s.withID(block, at.CorrelationID)
+		record, reason := openRecord(choose(found), found)
+		if record == nil {
+			miss.code, reasons = "record_not_found", append(reasons, fmt.Sprintf("block %d from %s %s", at.Block, chain.Source, reason))
+			if block.Complete {
+				miss.absentFrom, miss.otherSigner = append(miss.absentFrom, chain), miss.otherSigner || len(found) > 0 && choose(found) == nil
+			}
+			continue
+		}
+		record.chain, record.chainName = chain, name
+		if record.Placed() {
+			return record, recordMiss{}
+		}
+		best = cmp.Or(best, record)
+	}
+	miss.detail = strings.Join(reasons, "; ")
+	return best, miss
+}
+
+// openRecord reads the chosen transaction, or says why the block holds no record.
+func openRecord(chosen *source.Transaction, found []*source.Transaction) (record *chainRecord, reason string) {
+	if len(found) == 0 {
+		return nil, "has no record with this correlation id"
+	}
+	if chosen == nil {
+		return nil, "has this correlation id only from another signer, " + found[0].Sender.String()
+	}
+	envelope, err := certificate.ParseEnvelope(chosen.Calldata)
+	if err != nil {
+		return nil, "has a transaction with this correlation id, but " + err.Error()
+	}
+	record = &chainRecord{Transaction: chosen, Envelope: envelope}
+	record.content, record.contentErr = certificate.ParsePayload(envelope.Payload)
+	return record, ""
+}
+
+// withID returns the block's transactions that carry the correlation id. Each
+// block's calldata is parsed once, however many anchors point into it.
+func (s *seriesSources) withID(block *source.Block, id string) []*source.Transaction {
+	ids, indexed := s.correlationIDs[block]
+	if !indexed {
+		block.Find(func(calldata []byte) bool {
+			envelope, _ := certificate.ParseEnvelope(calldata)
+			ids = append(ids, envelope.CorrelationID)
+			return false
+		})
+		s.correlationIDs[block] = ids
+	}
+	position := -1
+	return block.Find(func([]byte) bool {
+		position++
+		return id != "" && ids[position] == id
+	})
+}
+
+// chainsWithID returns the sources that serve a chain.
+func (s *seriesSources) chainsWithID(id uint64) []*source.Chain {
+	return s.chainsWhere(func(chain *source.Chain) bool { return chain.ID == id })
+}
+
+func (s *seriesSources) chainsWhere(test func(*source.Chain) bool) (chains []*source.Chain) {
+	for _, chain := range s.evm.Chains {
+		if chain.Err == nil && test(chain) {
+			chains = append(chains, chain)
+		}
+	}
+	return chains
+}
+
+// route returns the sources to ask for an anchor, or says why there is none.
+// claimedBy gives, for each chain id, the names that the document has for it.
+func (s *seriesSources) route(anchor certificate.Anchor, claimedBy map[uint64]map[string]bool) ([]*source.Chain, finding) {
+	if len(s.evm.Chains) == 0 {
+		return nil, unconfirmed("no_source", "give --rpc or --evidence to read this record")
+	}
+	id, known := claimedChainID(anchor), chainIDOfName(anchor.Chain)
+	if known != 0 && id != known {
+		return nil, unconfirmed("wrong_chain", "%s is chain %d, and the anchor says chain %d", anchor.Chain, known, anchor.ChainID)
+	}
+	chains, wanted := s.chainsWithID(id), fmt.Sprintf("chain %d", id)
+	if id == 0 {
+		wanted = "a chain that could be " + quotedExcerpt(anchor.Chain)
+		chains = s.chainsWhere(func(chain *source.Chain) bool {
+			names := claimedBy[chain.ID]
+			return len(names) == 0 || len(names) == 1 && names[anchor.Chain]
+		})
+	}
+	if len(chains) > 0 {
+		return chains, finding{}
+	}
+	code, offered := "wrong_chain", []string{}
+	for _, chain := range s.evm.Chains[:min(len(s.evm.Chains), listedInProse)] {
+		if chain.Err != nil {
+			code, offered = "source_down", append(offered, chain.Err.Error())
+		} else {
+			offered = append(offered, fmt.Sprintf("%s has chain %d", chain.Source, chain.ID))
+		}
+	}
+	return nil, unconfirmed(code, "no source serves %s (%s)", wanted, strings.Join(offered, "; "))
+}
+
+// listedInProse bounds a list inside a sentence.
+const listedInProse = 5
+
+// claimedChainID is 0 when neither the anchor nor its chain's name gives an id.
+func claimedChainID(anchor certificate.Anchor) uint64 {
+	return cmp.Or(uint64(anchor.ChainID), chainIDOfName(anchor.Chain))
+}

@@ -1,0 +1,150 @@
+package verifier
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/argus/argus/evm"
+	"github.com/argus/argus/verifier/certificate"
+	"github.com/argus/argus/verifier/source"
+)
+
+// checkOrder wants set, verdict and reveal in that order on each EVM chain.
+// Chains go by id, since their names are the document's choice. Receipts are
+// left out: a calendar may confirm an earlier one hours after a later one.
+func (a *seriesAudit) checkOrder() {
+	type step struct {
+		role Role
+		*chainRecord
+	}
+	rank := map[Role]int{RoleSet: 1, RoleVerdict: 2, RoleReveal: 3}
+	byChain := map[uint64][]step{}
+	for _, role := range []Role{RoleSet, RoleVerdict, RoleReveal} {
+		for _, record := range a.placedRecords(role) {
+			byChain[record.chain.ID] = append(byChain[record.chain.ID], step{role, record})
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(byChain)) {
+		steps := byChain[id]
+		if steps[0].role == steps[len(steps)-1].role {
+			continue
+		}
+		slices.SortStableFunc(steps, func(x, y step) int { return comparePositions(x.chainRecord, y.chainRecord) })
+		first, last := steps[0], steps[len(steps)-1]
+		result := confirmed("in_order", "from the %s in block %d to the %s in block %d", first.role, first.Block.Number, last.role, last.Block.Number)
+		for i := 1; i < len(steps) && result.status == Verified; i++ {
+			if early, late := steps[i-1], steps[i]; rank[early.role] > rank[late.role] {
+				broken := RevealedAfter
+				if early.role == RoleVerdict {
+					broken = SealedFirst
+				}
+				result = contradicted("out_of_order", "the %s in block %d comes before the %s in block %d",
+					early.role, early.Block.Number, late.role, late.Block.Number).refuting(broken)
+			}
+		}
+		a.add("order "+certificate.Excerpt(first.chainName), result)
+	}
+}
+
+// checkSealingTime compares the set's earliest block with the run's own times.
+// A late verdict is no fault, since an issuer retries one for days.
+func (a *seriesAudit) checkSealingTime() {
+	const name = "sealing time"
+	sets := a.placedRecords(RoleSet)
+	if len(sets) == 0 || a.anchorWith(RoleVerdict, Verified) == nil {
+		return
+	}
+	// Bitcoin can only make the time earlier: alone, it may be hours late.
+	sealed := slices.MinFunc(sets, compareTimes).time()
+	if stamp := a.earliestSetStamp(); stamp != nil && stamp.time.Before(sealed) {
+		sealed = stamp.time
+	}
+	finished, timed := a.finishedAt()
+	started, dated := runStart(a.verdict.RunID)
+	switch {
+	case timed && sealed.Sub(finished) > clockSkew:
+		late := fmt.Sprintf("the set was recorded at %s, after the run had ended at %s", utcText(sealed), utcText(finished))
+		if chain, unread := a.chainWithoutSet(sets); unread {
+			late += ", unless " + quotedExcerpt(chain) + " has it earlier; give a source for that chain"
+			a.add(name, unconfirmed("sealed_late_unconfirmed", "%s", late).needed())
+			a.doubt(SealedFirst, late)
+		} else {
+			a.add(name, contradicted("sealed_late", "%s", late).refuting(SealedFirst))
+		}
+	case dated && sealed.Sub(started) > clockSkew:
+		a.add(name, flagged("sealed_after_start", "the set was recorded at %s, and the run's id says that it began at %s", utcText(sealed), utcText(started)))
+	case timed:
+		a.add(name, confirmed("sealed_in_time", "the set was recorded at %s, and the run ended at %s", utcText(sealed), utcText(finished)))
+	}
+}
+
+// runStart reads a run id of the usual form, YYYYMMDDThhmmssSSS.
+func runStart(id string) (time.Time, bool) {
+	const layout = "20060102T150405"
+	if len(id) != len(layout)+3 {
+		return time.Time{}, false
+	}
+	started, err := time.Parse(layout, id[:len(layout)])
+	return started, err == nil
+}
+
+// chainWithoutSet names an EVM chain of the document on which the set was not read.
+func (a *seriesAudit) chainWithoutSet(sets []*chainRecord) (string, bool) {
+	read := map[string]bool{}
+	for _, set := range sets {
+		read[set.chainName] = true
+	}
+	for _, anchor := range a.anchors {
+		if !anchor.IsReceipt() && !read[anchor.Chain] {
+			return anchor.Chain, true
+		}
+	}
+	return "", false
+}
+
+// flagRecords points out what is odd about a record's transaction or block.
+// None of it hides the calldata, so none of it fails the document.
+func (a *seriesAudit) flagRecords(ctx context.Context) {
+	roles := []Role{RoleCommitment, RoleSet, RoleVerdict, RoleReveal}
+	var transactions []*source.Transaction
+	for _, role := range roles {
+		for _, record := range a.signedRecords(role) {
+			transactions = append(transactions, record.Transaction)
+		}
+	}
+	a.sources.evm.ReadOutcomes(ctx, transactions)
+	for _, role := range roles {
+		for _, record := range a.signedRecords(role) {
+			for _, flag := range oddities(record) {
+				a.add(fmt.Sprintf("%s record %s", role, certificate.Excerpt(record.chainName)), flag)
+			}
+		}
+	}
+}
+
+func oddities(record *chainRecord) (flags []finding) {
+	if record.Outcome == evm.Reverted {
+		flags = append(flags, flagged("reverted", "its transaction reverted; the calldata is on the chain all the same"))
+	}
+	if record.To == nil {
+		flags = append(flags, flagged("unusual_recipient", "its transaction creates a contract"))
+	} else if *record.To != (evm.Address{}) {
+		flags = append(flags, flagged("unusual_recipient", "its transaction goes to %s, not to the zero address", record.To))
+	}
+	if record.ChainID == 0 {
+		flags = append(flags, flagged("no_chain_id", "its signature names no chain, so anyone could have copied it from another"))
+	}
+	if record.Block.Doubt != "" {
+		flags = append(flags, flagged("header_unknown", "%s", record.Block.Doubt))
+	}
+	if record.Placed() && !record.Included {
+		flags = append(flags, flagged("inclusion_unproved", "its block holds a transaction of an unknown type, so inclusion is the node's word"))
+	}
+	if record.Block.Finality == source.NotFinal {
+		flags = append(flags, finding{status: Pending, code: "not_final", detail: fmt.Sprintf("block %d is too recent to be final", record.Block.Number)})
+	}
+	return flags
+}
