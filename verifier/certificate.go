@@ -55,8 +55,7 @@ func parseSeriesDocument(request *Request, data []byte) (seriesDocument, error) 
 type certificateDocument struct{ *certificate.Certificate }
 
 func (c certificateDocument) check(ctx context.Context, a *seriesAudit) {
-	a.set, a.verdict, a.anchors = c.Set, c.AnchoredVerdict(), c.listAnchors()
-	a.readAnchors(ctx)
+	a.begin(ctx, c.Set, c.AnchoredVerdict(), c.listAnchors())
 	c.findLoneReveals(a)
 	for _, anchor := range a.anchors {
 		if anchor.role == RoleReveal && !c.revealed() {
@@ -125,12 +124,11 @@ func (c certificateDocument) findLoneReveals(a *seriesAudit) {
 			afterSet[anchor.Chain]++
 		}
 	}
-	verdict := a.verdict.Payload()
 	for _, anchor := range a.anchors {
 		switch {
 		case anchor.role != RoleVerdict || afterSet[anchor.Chain] != 1:
 		case anchor.IsReceipt():
-			if stampsOtherPayload(anchor.Receipt, verdict) {
+			if stampsOtherPayload(anchor.Receipt, a.verdictPayload) {
 				anchor.role = RoleReveal
 			}
 		case anchor.record == nil:

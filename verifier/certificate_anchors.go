@@ -31,8 +31,9 @@ type listedAnchor struct {
 	miss   recordMiss
 	// matches says that the record is the one claimed, placed or not.
 	matches bool
-	// stamp is the Bitcoin block of a receipt.
-	stamp receiptBlock
+	// A receipt's Bitcoin block is its stamp, or untrusted if only evidence shows it.
+	stamp     receiptBlock
+	untrusted *BlockToLookUp
 	// result has no status until the anchor is judged.
 	result finding
 }
@@ -146,9 +147,9 @@ func (a *seriesAudit) judgeRecord(anchor *listedAnchor, compareOther func(*liste
 	var payload finding
 	switch anchor.role {
 	case RoleSet:
-		payload = comparePayload(record, a.set.Payload(), "set", SealedFirst)
+		payload = comparePayload(record, a.setPayload, "set", SealedFirst)
 	case RoleVerdict:
-		payload = comparePayload(record, a.verdict.Payload(), "verdict", a.claimsAgainstVerdict(record)...)
+		payload = comparePayload(record, a.verdictPayload, "verdict", a.claimsAgainstVerdict(record)...)
 	default:
 		payload = compareOther(anchor)
 	}
@@ -189,8 +190,10 @@ func comparePayload(record *chainRecord, claimed []byte, what string, refutes ..
 		return recordMatches
 	}
 	detail := fmt.Sprintf("the record in %s is not the document's %s", record.where(), what)
-	if members := certificate.DifferingMembers(record.Payload, claimed); len(members) > 0 {
-		detail += "; they differ in " + certificate.Excerpt(strings.Join(members, ", "))
+	if max(len(record.Payload), len(claimed)) <= longestPayloadShown {
+		if members := certificate.DifferingMembers(record.Payload, claimed); len(members) > 0 {
+			detail += "; they differ in " + quotedExcerpt(strings.Join(members, `", "`))
+		}
 	}
 	return contradicted(codePayloadDiffers, "%s", detail).refuting(refutes...)
 }

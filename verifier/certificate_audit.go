@@ -28,6 +28,8 @@ type seriesAudit struct {
 	set     certificate.Set
 	verdict certificate.Verdict
 	anchors []*listedAnchor
+	// setPayload and verdictPayload are the bytes that must be on the chains.
+	setPayload, verdictPayload []byte
 
 	// What the chains have shown beyond the anchors.
 	walks       []*backWalk
@@ -35,6 +37,13 @@ type seriesAudit struct {
 	commitments []*chainRecord
 	// doubts say why a claim stays unproved although its records are there.
 	doubts map[ClaimID]string
+}
+
+// begin takes the document's claims, and reads the records of its anchors.
+func (a *seriesAudit) begin(ctx context.Context, set certificate.Set, verdict certificate.Verdict, anchors []*listedAnchor) {
+	a.set, a.verdict, a.anchors = set, verdict, anchors
+	a.setPayload, a.verdictPayload = set.Payload(), verdict.Payload()
+	a.readAnchors(ctx)
 }
 
 // checkSeries runs the checks that the reference lacks, once the anchors are judged.

@@ -46,11 +46,11 @@ func (a *seriesAudit) requireClaims() {
 	if a.policy.signers != nil {
 		a.report.require(SignerTrusted)
 	}
+	if a.timesSuffice() {
+		a.add("time only", confirmed("times_proved", "Bitcoin receipts show by when the set and the verdict existed").needed())
+		return
+	}
 	if a.policy.timeOnly {
-		if a.verifiedReceipt(RoleSet) != nil && a.verifiedReceipt(RoleVerdict) != nil {
-			a.add("time only", confirmed("times_proved", "Bitcoin receipts show by when the set and the verdict existed").needed())
-			return
-		}
 		a.add("time only", unconfirmed("receipts_missing", "this takes a verified Bitcoin receipt for both the set and the verdict"))
 	}
 	a.report.require(SealedFirst)
@@ -59,6 +59,11 @@ func (a *seriesAudit) requireClaims() {
 	if unlinked := a.walkWith(NotBound) != nil && a.walkWith(Unreachable) == nil; !unlinked {
 		a.report.require(VerdictBound)
 	}
+}
+
+// timesSuffice reports whether the caller asks for no more than receipts, and has them.
+func (a *seriesAudit) timesSuffice() bool {
+	return a.policy.timeOnly && a.verifiedReceipt(RoleSet) != nil && a.verifiedReceipt(RoleVerdict) != nil
 }
 
 // missing says what stands between the caller and a verified record of a role.
@@ -72,7 +77,11 @@ func (a *seriesAudit) missing(role Role) string {
 	if nearest == nil {
 		return fmt.Sprintf("the document lists no EVM record of the %s", role)
 	}
-	return fmt.Sprintf("it takes a verified EVM record of the %s (%s: %s)", role, nearest.name, nearest.result.detail)
+	why := nearest.name + ": " + nearest.result.detail
+	if nearest.result.status == Mismatch {
+		why = nearest.name + " is a mismatch"
+	}
+	return fmt.Sprintf("it takes a verified EVM record of the %s (%s)", role, why)
 }
 
 func (a *seriesAudit) sealedFirst() (bool, string) {

@@ -38,7 +38,7 @@ func (r *chainRecord) time() time.Time { return time.Unix(int64(r.Block.Time), 0
 
 // where says what a statement about the record rests on.
 func (r *chainRecord) where() string {
-	return fmt.Sprintf("block %d of chain %d, from %s", r.Block.Number, r.chain.ID, r.chain.Source)
+	return fmt.Sprintf("block %d of chain %d (%s)", r.Block.Number, r.chain.ID, r.chain.Source)
 }
 
 // comparePositions orders two records of one chain.
@@ -82,7 +82,7 @@ func (s *seriesSources) findRecord(ctx context.Context, chains []*source.Chain, 
 			continue
 		}
 		found := s.withID(block, at.CorrelationID)
-		record, reason := openRecord(choose(found), found)
+		record, reason := s.openRecord(choose(found), found)
 		if record == nil {
 			miss.code, reasons = "record_not_found", append(reasons, fmt.Sprintf("block %d from %s %s", at.Block, chain.Source, reason))
 			if block.Complete {
@@ -101,20 +101,25 @@ func (s *seriesSources) findRecord(ctx context.Context, chains []*source.Chain, 
 }
 
 // openRecord reads the chosen transaction, or says why the block holds no record.
-func openRecord(chosen *source.Transaction, found []*source.Transaction) (record *chainRecord, reason string) {
+func (s *seriesSources) openRecord(chosen *source.Transaction, found []*source.Transaction) (record *chainRecord, reason string) {
 	if len(found) == 0 {
 		return nil, "has no record with this correlation id"
 	}
 	if chosen == nil {
 		return nil, "has this correlation id only from another signer, " + found[0].Sender.String()
 	}
-	envelope, err := certificate.ParseEnvelope(chosen.Calldata)
-	if err != nil {
-		return nil, "has a transaction with this correlation id, but " + err.Error()
+	opened, known := s.opened[chosen]
+	if !known {
+		opened.Transaction = chosen
+		if opened.Envelope, opened.contentErr = certificate.ParseEnvelope(chosen.Calldata); opened.contentErr == nil {
+			opened.content, opened.contentErr = certificate.ParsePayload(opened.Payload)
+		}
+		s.opened[chosen] = opened
 	}
-	record = &chainRecord{Transaction: chosen, Envelope: envelope}
-	record.content, record.contentErr = certificate.ParsePayload(envelope.Payload)
-	return record, ""
+	if opened.Payload == nil {
+		return nil, "has a transaction with this correlation id, but " + opened.contentErr.Error()
+	}
+	return &opened, ""
 }
 
 // withID returns the block's transactions that carry the correlation id. Each

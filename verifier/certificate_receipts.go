@@ -31,7 +31,7 @@ func (b receiptBlock) fill(entry *RecordReport) {
 // revealPayload is nil if the reveal's payload is not known.
 func (a *seriesAudit) judgeReceipts(ctx context.Context, revealPayload []byte) {
 	payloads := map[Role][]byte{
-		RoleCommitment: a.lastPayload(RoleCommitment), RoleSet: a.set.Payload(), RoleVerdict: a.verdict.Payload(), RoleReveal: revealPayload,
+		RoleCommitment: a.lastPayload(RoleCommitment), RoleSet: a.setPayload, RoleVerdict: a.verdictPayload, RoleReveal: revealPayload,
 	}
 	evmChains := map[string]bool{}
 	for _, anchor := range a.anchors {
@@ -39,6 +39,12 @@ func (a *seriesAudit) judgeReceipts(ctx context.Context, revealPayload []byte) {
 	}
 	var asked []*listedAnchor
 	var stamps []stampedPayload
+	// Any number of anchors can share one long entry of current_receipts.
+	type stampKey struct {
+		receipt *byte
+		role    Role
+	}
+	stampOf := map[stampKey]int{}
 	for _, anchor := range a.anchors {
 		switch payload := payloads[anchor.role]; {
 		case anchor.judged():
@@ -49,11 +55,16 @@ func (a *seriesAudit) judgeReceipts(ctx context.Context, revealPayload []byte) {
 		case payload == nil:
 			anchor.result = unconfirmed("payload_unknown", "a certificate does not hold the reveal's payload, and no EVM record of it was read")
 		default:
-			asked, stamps = append(asked, anchor), append(stamps, stampedPayload{anchor.Receipt, payload})
+			key := stampKey{&anchor.Receipt[0], anchor.role}
+			if _, known := stampOf[key]; !known {
+				stampOf[key], stamps = len(stamps), append(stamps, stampedPayload{anchor.Receipt, payload})
+			}
+			asked = append(asked, anchor)
 		}
 	}
-	for i, attestation := range confirmReceipts(ctx, a.sources.bitcoin, stamps) {
-		a.judgeReceipt(asked[i], attestation)
+	attestations := confirmReceipts(ctx, a.sources.bitcoin, stamps)
+	for _, anchor := range asked {
+		a.judgeReceipt(anchor, attestations[stampOf[stampKey{&anchor.Receipt[0], anchor.role}]])
 	}
 }
 
@@ -67,6 +78,8 @@ func (a *seriesAudit) judgeReceipt(anchor *listedAnchor, attestation Attestation
 		if block.Time != 0 {
 			anchor.stamp.time = time.Unix(block.Time, 0)
 		}
+	case attestation.Block != nil && check.Status == Unreachable:
+		anchor.untrusted = &BlockToLookUp{Block: attestation.Height, Hash: attestation.Block.Hash, Explorer: bitcoinExplorer.link("block", attestation.Height)}
 	case check.Status == Pending && !a.sources.bitcoin.HasSource():
 		// The reference says so, and its statuses are the contract.
 		anchor.result.status = Unreachable

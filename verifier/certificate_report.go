@@ -106,10 +106,11 @@ type RecordReport struct {
 	Payload string `json:"payload,omitzero"`
 }
 
-// A BlockToLookUp is an EVM block whose hash would settle the check, once the
+// A BlockToLookUp is a block whose hash would settle the check, once the
 // caller has seen it in a source of their own.
 type BlockToLookUp struct {
-	ChainID  uint64 `json:"chain_id"`
+	// ChainID is absent for Bitcoin, whose blocks are listed only under TimeOnly.
+	ChainID  uint64 `json:"chain_id,omitzero"`
 	Block    uint64 `json:"block"`
 	Hash     string `json:"hash"`
 	Explorer string `json:"explorer,omitzero"`

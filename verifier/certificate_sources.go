@@ -16,6 +16,8 @@ type seriesSources struct {
 	bitcoin *source.Bitcoin
 	// correlationIDs holds those of each block's transactions, in order.
 	correlationIDs map[*source.Block][]string
+	// opened holds the records that were parsed, without their chain.
+	opened map[*source.Transaction]chainRecord
 }
 
 func openSeriesSources(ctx context.Context, request *Request, host Host) (*seriesSources, error) {
@@ -37,7 +39,7 @@ func openSeriesSources(ctx context.Context, request *Request, host Host) (*serie
 		}
 		headers = config.Evidence.Bitcoin
 	}
-	sources := &seriesSources{correlationIDs: map[*source.Block][]string{}}
+	sources := &seriesSources{correlationIDs: map[*source.Block][]string{}, opened: map[*source.Transaction]chainRecord{}}
 	if sources.bitcoin, err = request.Bitcoin(host.Fetcher, headers); err != nil {
 		return nil, err
 	}

@@ -126,7 +126,7 @@ func (a *seriesAudit) fillFromRecord(entry *RecordReport, record *chainRecord) {
 	if a.policy.signers != nil {
 		entry.SignerAllowed = new(a.policy.lists(record))
 	}
-	entry.Payload = Printable(certificate.Shorten(string(record.Payload), longestPayloadShown))
+	entry.Payload = Printable(certificate.Shorten(record.Payload, longestPayloadShown))
 }
 
 // otherRuns lists each earlier verdict once, however many chains show it.
@@ -134,8 +134,9 @@ func (a *seriesAudit) otherRuns() (runs []RunReport) {
 	seen := map[string]bool{}
 	for _, walk := range a.walks {
 		for _, hop := range slices.Backward(walk.hops) {
-			if verdict, ok := hop.content.(certificate.Verdict); ok && !seen[string(hop.Payload)] {
-				seen[string(hop.Payload)] = true
+			payload := certificate.Shorten(hop.Payload, longestPayloadShown)
+			if verdict, ok := hop.content.(certificate.Verdict); ok && !seen[payload] {
+				seen[payload] = true
 				runs = append(runs, runReport(verdict, hop.Placed()))
 			}
 		}
@@ -154,6 +155,11 @@ func (a *seriesAudit) blocksToLookUp() (blocks []BlockToLookUp) {
 				ChainID: record.chain.ID, Block: block.Number, Hash: block.Hash.String(),
 				Explorer: networkOf(record.chain.ID).link("block", block.Number),
 			})
+		}
+	}
+	for _, anchor := range a.anchors {
+		if anchor.untrusted != nil && a.policy.timeOnly && (anchor.role == RoleSet || anchor.role == RoleVerdict) {
+			blocks = append(blocks, *anchor.untrusted)
 		}
 	}
 	slices.SortStableFunc(blocks, func(x, y BlockToLookUp) int {

@@ -37,9 +37,10 @@ func (a *seriesAudit) walkBack(ctx context.Context) {
 		}
 		a.walks = append(a.walks, walk)
 	}
+	// Signatures prove the binding, but a pass waits for the blocks of one walk too.
+	waiting := a.walkWith(Verified) == nil && !a.timesSuffice()
 	for _, walk := range a.walks {
-		// Signatures prove the binding, but a pass waits for the blocks too.
-		walk.result.required = walk.set != nil && a.walkWith(Verified) == nil
+		walk.result.required = waiting && walk.set != nil
 		a.add("back links "+certificate.Excerpt(walk.verdict.chainName), walk.result)
 	}
 }
@@ -136,7 +137,7 @@ func (a *seriesAudit) judgeHop(walk *backWalk, hop *chainRecord) finding {
 	}
 	switch content := hop.content.(type) {
 	case certificate.Set:
-		if !bytes.Equal(hop.Payload, a.set.Payload()) {
+		if !bytes.Equal(hop.Payload, a.setPayload) {
 			return contradicted("other_set", "the verdict belongs to another set: its links lead to root %s with %d sealed, in %s",
 				quotedExcerpt(content.HoldoutRoot), content.ScenarioCount, hop.where()).refuting(VerdictBound)
 		}

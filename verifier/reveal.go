@@ -26,13 +26,13 @@ func parseRevealDocument(data, companion []byte) (r revealDocument, err error) {
 }
 
 func (r revealDocument) check(ctx context.Context, a *seriesAudit) {
-	a.set, a.verdict, a.anchors = r.AnchoredSet(), r.AnchoredVerdict(), r.listAnchors()
+	anchors := r.listAnchors()
 	var revealPayload []byte
 	if record, complete := r.AnchoredReveal(); complete {
 		revealPayload = record.Payload()
-		a.anchors = append(a.anchors, listAnchors(r.RevealAnchors, "/reveal_anchors", "reveal anchor", func(certificate.Anchor) Role { return RoleReveal })...)
+		anchors = append(anchors, listAnchors(r.RevealAnchors, "/reveal_anchors", "reveal anchor", func(certificate.Anchor) Role { return RoleReveal })...)
 	}
-	a.readAnchors(ctx)
+	a.begin(ctx, r.AnchoredSet(), r.AnchoredVerdict(), anchors)
 	a.judgeRecords(func(anchor *listedAnchor) finding {
 		if anchor.role == RoleCommitment {
 			return r.compareCommitment(anchor.record)

@@ -125,11 +125,11 @@ func describe(t reflect.Type) string {
 func Excerpt(text string) string { return Shorten(text, 200) }
 
 // Shorten cuts text that is longer than longest bytes, and marks the cut.
-func Shorten(text string, longest int) string {
+func Shorten[T string | []byte](text T, longest int) string {
 	if len(text) <= longest {
-		return text
+		return string(text)
 	}
-	return strings.ToValidUTF8(text[:longest], "") + "…"
+	return strings.ToValidUTF8(string(text[:longest]), "") + "…"
 }
 
 // A List is a JSON array whose length is bounded while it is read.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/argus/argus/verifier"
+	"github.com/argus/argus/verifier/certificate"
 )
 
 // certificate opens with the check lines and closes with the OVERALL line, as
@@ -32,7 +33,7 @@ func (p *page) certificate(report *verifier.Report) {
 	p.notes(report.Notes)
 	p.line("Not covered by any record: %s", strings.Join(section.NotCovered, " "))
 	p.line("")
-	p.runResult(section)
+	p.runResult(section, report.Verified)
 	p.line("%s", report.Summary)
 	if report.Verified {
 		p.labelled(green, "OVERALL: verified", "")
@@ -124,15 +125,18 @@ func (p *page) blocksToLookUp(blocks []verifier.BlockToLookUp) {
 	}
 }
 
-func (p *page) runResult(section *verifier.CertificateReport) {
+func (p *page) runResult(section *verifier.CertificateReport, verified bool) {
 	run := section.Run
 	tone, about := red, ""
 	if t := run.Tallies; t != nil {
 		about = fmt.Sprintf(" (%d passed, %d failed, %d errored, %d degraded, %d not applicable)", t.Passed, t.Failed, t.Errored, t.Degraded, t.NotApplicable)
 	}
-	if !run.Anchored {
+	switch {
+	case !run.Anchored:
 		tone, about = yellow, about+", by the document's word alone"
-	} else if run.Outcome == "passed" {
+	case !verified:
+		tone, about = yellow, about+", in a document that is not verified"
+	case run.Outcome == certificate.Passed:
 		tone = green
 	}
 	p.labelled(tone, "RUN RESULT: "+verifier.Printable(run.Outcome), "%s", about)
