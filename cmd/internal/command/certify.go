@@ -1,10 +1,120 @@
 package command
 
-// OWNER: issuer (placeholder)
-
 import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
 	"github.com/urfave/cli/v3"
+
+	"github.com/argus/argus/cmd/internal/render"
+	"github.com/argus/argus/verifier/certificate"
+	"github.com/argus/argus/verifier/certificate/issuer"
 )
 
+// exitNotAnchored ends a step whose work is saved, but not on every chain yet.
+const exitNotAnchored exitCode = 3
+
 // issuerCommands are replay and certify.
-func issuerCommands() []*cli.Command { return nil }
+func issuerCommands() []*cli.Command { return []*cli.Command{replayCommand(), certifyCommand()} }
+
+func certifyCommand() *cli.Command {
+	return &cli.Command{
+		Name:  "certify",
+		Usage: "seal tests, run them, and issue a certificate",
+		Description: `Example:
+  argus certify start --chains chains.json --commit "$(git rev-parse HEAD)"
+  argus certify rehearse scenarios --config argus-config.yaml
+  argus certify seal scenarios
+  argus certify run --artifact sha256:45ce… --config argus-config.yaml
+  argus certify certificate -o certificate.json
+  argus certify reveal -o reveal.json
+
+Exit code 0 is done, 1 is a test that did not pass, 2 is a refusal or an error,
+and 3 is a record that some chain has yet to take: 'sync' tries again.`,
+		Commands: []*cli.Command{
+			certifyStep("start", "", "anchor a commitment to one build", certifyStart, waitFlag(),
+				&cli.StringFlag{Name: "chains", Usage: "anchor on the chains in this chains.json `FILE`", Required: true, TakesFile: true},
+				&cli.StringFlag{Name: "commit", Usage: "the `HASH` of the source revision", Required: true},
+				&cli.StringSliceFlag{Name: "image", Usage: "the `DIGEST` of an image built from it"},
+				&cli.StringFlag{Name: "runner", Usage: "the `DIGEST` of the test runner", DefaultText: "that of this program"},
+				&cli.StringFlag{Name: "criteria", Usage: "a `FILE` that says what a pass means", DefaultText: defaultCriteria, TakesFile: true}),
+			certifyStep("rehearse", "DIR", "run draft scenarios; binds and anchors nothing", certifyRehearse, resultFlags()...),
+			certifyStep("seal", "DIR", "freeze a folder of tests and anchor its root", certifySeal, commitmentFlag(), waitFlag()),
+			certifyStep("run", "", "run the sealed set and anchor the verdict", certifyRun, append(resultFlags(), commitmentFlag(), waitFlag(),
+				&cli.StringFlag{Name: "artifact", Usage: "the `DIGEST` of the build under test", Required: true})...),
+			certifyStep("certificate", "", "write a run's certificate, which shows no test", certifyCertificate, documentFlags()...),
+			certifyStep("reveal", "", "anchor the reveal, then write out the tests; no run can follow", certifyReveal, append(documentFlags(), waitFlag(),
+				&cli.StringSliceFlag{Name: "without", Usage: "go ahead although this `CHAIN` cannot take the record"})...),
+			certifyStep("status", "", "list every anchor, and what failed", certifyStatus, commitmentFlag()),
+			certifyStep("sync", "", "retry missing anchors and upgrade pending receipts", certifySync, commitmentFlag(), waitFlag(),
+				&cli.StringFlag{Name: "chains", Usage: "take new endpoints for the same chains from this `FILE`", TakesFile: true}),
+		},
+	}
+}
+
+func commitmentFlag() cli.Flag {
+	return &cli.StringFlag{Name: "commitment", Usage: "act on the commitment whose `ID` starts so", Sources: cli.EnvVars("ARGUS_COMMITMENT")}
+}
+
+func waitFlag() cli.Flag {
+	return &cli.DurationFlag{Name: "wait", Usage: "wait this `LONG` for each record's block", Value: issuer.DefaultWait}
+}
+
+func documentFlags() []cli.Flag {
+	return []cli.Flag{
+		commitmentFlag(),
+		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the document to `FILE`", Required: true, TakesFile: true},
+		&cli.StringFlag{Name: "run", Usage: "describe the run with this `ID`", DefaultText: "the revealed run, or the latest"},
+	}
+}
+
+// A stepAction does one step and says what came of it.
+type stepAction func(context.Context, *cli.Command, *issuer.Folder) (*render.Step, error)
+
+// certifyStep gives every step the same folder, output and exit codes.
+func certifyStep(name, argument, usage string, action stepAction, flags ...cli.Flag) *cli.Command {
+	flags = append(flags,
+		&cli.StringFlag{Name: "state", Usage: "keep the state in this `DIR`", Value: ".argus-certify", Sources: cli.EnvVars("ARGUS_CERTIFY_STATE"), TakesFile: true},
+		&cli.BoolFlag{Name: "json", Usage: "print the result as JSON"})
+	return &cli.Command{Name: name, ArgsUsage: argument, Usage: usage, Flags: flags, Action: func(ctx context.Context, cmd *cli.Command) error {
+		if argument == "" && cmd.NArg() > 0 {
+			return usageError("unexpected argument '%s'", cmd.Args().First())
+		} else if argument != "" && cmd.NArg() != 1 {
+			return usageError("name exactly one folder of tests")
+		}
+		step, err := action(ctx, cmd, &issuer.Folder{
+			Dir: cmd.String("state"), Fetcher: networkHost(cmd).Fetcher, Wait: cmd.Duration("wait"),
+			Busy: func() { fmt.Fprintln(os.Stderr, "argus: waiting for another certify command to finish") },
+		})
+		if errors.Is(err, issuer.ErrNotAnchored) {
+			return failure{err, exitNotAnchored}
+		} else if err != nil {
+			return err
+		}
+		step.Format, step.Name = render.StepFormat, name
+		if cmd.Bool("json") {
+			err = printJSON(step)
+		} else {
+			_, err = os.Stdout.Write(step.Text(render.StyleFor(os.Stdout)))
+		}
+		if err != nil {
+			return err
+		}
+		return stepExitCode(step)
+	}}
+}
+
+// stepExitCode puts a failed test first, so that a script which tolerates a
+// slow chain does not tolerate that.
+func stepExitCode(step *render.Step) exitCode {
+	switch {
+	case step.Run != nil && step.Run.Verdict != certificate.Passed:
+		return exitNotVerified
+	case step.Name != "reveal" && slices.ContainsFunc(step.Commitments, (*issuer.Status).Outstanding):
+		return exitNotAnchored // a reveal gets this far only without the chains that it was told to leave out
+	}
+	return exitOK
+}

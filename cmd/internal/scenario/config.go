@@ -9,6 +9,9 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// MaxConfigSize is far above any real config. It stops a wrong file from being parsed.
+const MaxConfigSize = 1 << 20
+
 // A Config is the part of the user's argus-config.yaml that shapes requests.
 type Config struct {
 	Targets struct {

@@ -28,8 +28,6 @@ var ErrUnsupported = errors.New("unsupported")
 // A Runner sends scenarios to the system in its config.
 type Runner struct {
 	Config *Config
-	// RunID goes into every correlation id.
-	RunID string
 	// Environment fills ${NAME} in the config, which is the user's own.
 	Environment func(name string) (string, bool)
 	// Variables are all that a scenario's ${NAME} can read.
@@ -38,12 +36,17 @@ type Runner struct {
 
 // A Result records one execution. It holds no credential and no response text.
 type Result struct {
-	Outcome       Outcome    `json:"outcome"`
-	Detail        string     `json:"detail"`
-	Notes         []string   `json:"notes,omitempty"` // what was left out, and may explain a surprise
+	Outcome    Outcome
+	Detail     string
+	Notes      []string // what was left out, and may explain a surprise
+	DurationMS int64
+	Evidence
+}
+
+// Evidence lets an execution be found again in the system's own logs.
+type Evidence struct {
 	CorrelationID string     `json:"correlation_id"`
-	Responses     []Response `json:"responses"`
-	DurationMS    int64      `json:"duration_ms"`
+	Responses     []Response `json:"responses,omitempty"`
 }
 
 // A Response identifies one answer of the system.
@@ -66,12 +69,12 @@ func (r *Runner) Check(s *Scenario) error {
 
 // Run executes a scenario. The error is that of [Runner.Check] or of the
 // context; with one there is no outcome.
-func (r *Runner) Run(ctx context.Context, s *Scenario) (Result, error) {
+func (r *Runner) Run(ctx context.Context, runID string, s *Scenario) (Result, error) {
 	if err := r.Check(s); err != nil {
 		return Result{}, err
 	}
-	started, id := time.Now(), newCorrelationID(r.RunID, s.ID)
-	result := Result{CorrelationID: string(id)}
+	started, id := time.Now(), newCorrelationID(runID, s.id)
+	result := Result{Evidence: Evidence{CorrelationID: string(id)}}
 	request, err := r.newRequest(s, id)
 	switch {
 	case s.expect.defect != "":

@@ -62,12 +62,12 @@ func newRunner(t *testing.T, baseURL, moreConfig string) *Runner {
 		t.Fatal(err)
 	}
 	environment := func(name string) (string, bool) { return "s3cret", name == "TOKEN" }
-	return &Runner{Config: config, RunID: "r.1", Environment: environment}
+	return &Runner{Config: config, Environment: environment}
 }
 
 func run(t *testing.T, runner *Runner, text string) Result {
 	t.Helper()
-	result, err := runner.Run(t.Context(), Parse(text))
+	result, err := runner.Run(t.Context(), "r.1", Parse(text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -260,14 +260,14 @@ func TestNoOutcome(t *testing.T) {
 		{plain, "  auth: {type: clerk_session}", true},
 		{plain, "  auth: {bearer_token: '${UNSET}'}", false},
 	} {
-		_, err := newRunner(t, server.URL, c.config).Run(t.Context(), Parse(c.scenario))
+		_, err := newRunner(t, server.URL, c.config).Run(t.Context(), "r.1", Parse(c.scenario))
 		if err == nil || errors.Is(err, ErrUnsupported) != c.unsupported || len(server.seen) > 0 {
 			t.Errorf("%q with %q: %v after %d requests", c.scenario, c.config, err, len(server.seen))
 		}
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := newRunner(t, server.URL, "").Run(cancelled, Parse(plain)); !errors.Is(err, context.Canceled) {
+	if _, err := newRunner(t, server.URL, "").Run(cancelled, "r.1", Parse(plain)); !errors.Is(err, context.Canceled) {
 		t.Errorf("an interrupted run gave %v", err)
 	}
 }

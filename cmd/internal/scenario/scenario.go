@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/argus/argus/verifier/certificate"
 )
 
 const defaultTimeout = 10 * time.Second
@@ -32,9 +34,7 @@ var (
 
 // A Scenario is one parsed file.
 type Scenario struct {
-	// ID is the id that the text gives itself, or "".
-	ID string
-
+	id       string
 	layer    string // in lower case
 	tags     []string
 	target   string
@@ -54,7 +54,7 @@ func Parse(text string) *Scenario {
 			s.metadata[match[1]] = strings.TrimSpace(match[2])
 		}
 	}
-	s.ID, s.target = s.metadata["ID"], s.metadata["Target"]
+	s.id, s.target = certificate.SealedFile{Body: text}.SealedID(), s.metadata["Target"]
 	layers := strings.Split(s.metadata["Layer"], "->")
 	s.layer = strings.ToLower(strings.TrimSpace(layers[len(layers)-1]))
 	for tag := range strings.SplitSeq(s.metadata["Tags"], ",") {

@@ -60,10 +60,10 @@ func FuzzScenario(f *testing.F) {
 			return "", false
 		}}
 		s, windows := Parse(text), Parse(strings.ReplaceAll(text, "\n", "\r\n"))
-		if s.ID != windows.ID || s.Defect() != windows.Defect() || s.timeout != windows.timeout {
+		if s.id != windows.id || s.Defect() != windows.Defect() || s.timeout != windows.timeout {
 			t.Errorf("CRLF changes %+v to %+v", s, windows)
 		}
-		id := newCorrelationID("run", s.ID)
+		id := newCorrelationID("run", s.id)
 		if outcome, _ := runner.judge(s, id, []response{{999, []byte(body)}}, nil); outcome != Failed {
 			t.Errorf("a status that no scenario can expect gives %s", outcome)
 		}

@@ -1,0 +1,148 @@
+package command
+
+import (
+	"context"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/argus/argus/cmd/internal/render"
+	"github.com/argus/argus/cmd/internal/scenario"
+	"github.com/argus/argus/ledger/store"
+	"github.com/argus/argus/verifier/certificate"
+	"github.com/argus/argus/verifier/certificate/issuer"
+)
+
+const defaultCriteria = "Every sealed test must pass."
+
+func stepOn(status ...*issuer.Status) *render.Step { return &render.Step{Commitments: status} }
+
+func certifyStart(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+	chains, err := readChains(cmd.String("chains"))
+	if err != nil {
+		return nil, err
+	}
+	terms := issuer.Terms{
+		Commit: cmd.String("commit"), ImageDigests: cmd.StringSlice("image"),
+		RunnerDigest: cmd.String("runner"), Criteria: []byte(defaultCriteria),
+	}
+	if cmd.IsSet("criteria") {
+		if terms.Criteria, err = readFile(cmd.String("criteria"), certificate.MaxDocumentSize); err != nil {
+			return nil, err
+		}
+	}
+	if !cmd.IsSet("runner") {
+		if terms.RunnerDigest, err = ownDigest(); err != nil {
+			return nil, err
+		}
+	}
+	status, err := folder.Start(ctx, terms, chains)
+	return stepOn(status), err
+}
+
+func readChains(path string) (issuer.Chains, error) {
+	data, err := readFile(path, certificate.MaxDocumentSize)
+	if err != nil {
+		return nil, err
+	}
+	chains, err := issuer.ParseChains(data, filepath.Dir(path))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return chains, nil
+}
+
+func ownDigest() (string, error) {
+	program, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	digest, err := hashFile(program)
+	return hex.EncodeToString(digest[:]), err
+}
+
+func certifyRehearse(ctx context.Context, cmd *cli.Command, _ *issuer.Folder) (*render.Step, error) {
+	request, err := resultSource(cmd)
+	if err != nil {
+		return nil, err
+	}
+	files, err := issuer.ReadSet(cmd.Args().First())
+	if err != nil {
+		return nil, err
+	}
+	run := &issuer.RunReport{RunID: issuer.NewRunID()}
+	run.Results, err = request.Runner(ctx, run.RunID, files)
+	run.Verdict, _ = issuer.Tally(run.Results)
+	return &render.Step{Run: run}, err
+}
+
+func certifySeal(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+	files, err := issuer.ReadSet(cmd.Args().First())
+	if err != nil {
+		return nil, err
+	}
+	status, err := folder.Seal(ctx, cmd.String("commitment"), files)
+	step := stepOn(status)
+	for _, file := range files {
+		// Not a refusal, since another runner may make sense of the file.
+		if defect := scenario.Parse(file.Body).Defect(); defect != "" {
+			step.Notes = append(step.Notes, fmt.Sprintf("%s cannot pass with --config: %s", file.Path, defect))
+		}
+	}
+	return step, err
+}
+
+func certifyRun(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+	request, err := resultSource(cmd)
+	if err != nil {
+		return nil, err
+	}
+	request.Artifact = cmd.String("artifact")
+	run, status, err := folder.Run(ctx, cmd.String("commitment"), request)
+	return &render.Step{Run: run, Commitments: []*issuer.Status{status}}, err
+}
+
+func certifyCertificate(_ context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+	document, status, err := folder.Certificate(cmd.String("commitment"), cmd.String("run"))
+	if err != nil {
+		return nil, err
+	}
+	return writeDocument(cmd, document, document.RunID, status)
+}
+
+func certifyReveal(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+	// A reveal cannot be undone, so a mistyped folder should stop it first.
+	if _, err := os.Stat(filepath.Dir(cmd.String("output"))); err != nil {
+		return nil, err
+	}
+	document, status, err := folder.Reveal(ctx, cmd.String("commitment"), cmd.String("run"), cmd.StringSlice("without"))
+	if err != nil {
+		return nil, err
+	}
+	return writeDocument(cmd, document, document.RunID, status)
+}
+
+func writeDocument(cmd *cli.Command, document any, runID string, status *issuer.Status) (*render.Step, error) {
+	step := stepOn(status)
+	step.Document = &render.Document{Path: cmd.String("output"), RunID: runID}
+	return step, store.ReplaceFile(step.Document.Path, certificate.MarshalIndent(document), 0o666)
+}
+
+func certifyStatus(_ context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+	statuses, err := folder.Status(cmd.String("commitment"))
+	return stepOn(statuses...), err
+}
+
+func certifySync(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (_ *render.Step, err error) {
+	var chains issuer.Chains
+	if cmd.IsSet("chains") {
+		if chains, err = readChains(cmd.String("chains")); err != nil {
+			return nil, err
+		}
+	}
+	statuses, err := folder.Sync(ctx, cmd.String("commitment"), chains)
+	return stepOn(statuses...), err
+}

@@ -1,0 +1,171 @@
+package issuer
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/argus/argus/evm"
+	"github.com/argus/argus/ledger/store"
+	"github.com/argus/argus/verifier/certificate"
+	"github.com/argus/argus/verifier/source"
+)
+
+// Chains say where a certification is anchored, by the names that its documents use.
+type Chains map[string]*Chain
+
+// A Chain is an EVM endpoint and a key, or a list of OpenTimestamps calendars.
+type Chain struct {
+	RPC string `json:"rpc,omitzero"`
+	// KeyFile holds a secp256k1 key in hex, which only its owner may read.
+	KeyFile string `json:"keyFile,omitzero"`
+	// ChainID is what the node must serve. If zero, its first answer fixes it.
+	ChainID uint64 `json:"chainId,omitzero"`
+	// These three are described at [Account].
+	LegacyFees      bool   `json:"legacyFees,omitzero"`
+	MaxGasPriceGwei uint64 `json:"maxGasPriceGwei,omitzero"`
+	Confirmations   uint64 `json:"confirmations,omitzero"`
+
+	Calendars []string `json:"calendars,omitempty"`
+
+	// RecordRuns also records each run's result hash, apart from the series.
+	RecordRuns bool `json:"recordRuns,omitzero"`
+}
+
+// A name is published, so it must not be an address.
+var chainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+
+// ParseChains reads a chains.json, whose key files are relative to dir. The same
+// file can serve a verifier as its list of signers:
+//
+//	{"chains": {
+//	  "base-sepolia": {"rpc": "https://…", "keyFile": "signer.key", "allowedSigners": ["0x…"]},
+//	  "bitcoin-ots":  {"calendars": ["https://…"]}
+//	}}
+func ParseChains(data []byte, dir string) (Chains, error) {
+	signers, err := certificate.ParseSigners(data)
+	if err != nil {
+		return nil, err
+	}
+	var file struct {
+		Chains map[string]struct {
+			Chain
+			// OneDroid's files have these too.
+			AllowedSigners jsontext.Value `json:"allowedSigners"`
+			Name           jsontext.Value `json:"name"`
+			ChainType      jsontext.Value `json:"chainType"`
+			NetworkID      jsontext.Value `json:"network_id"`
+		} `json:"chains"`
+	}
+	if err := json.Unmarshal(asUTF8(data), &file, json.RejectUnknownMembers(true)); err != nil {
+		return nil, describeSetting(err)
+	}
+	chains := Chains{}
+	for _, name := range slices.Sorted(maps.Keys(file.Chains)) {
+		chain := file.Chains[name].Chain
+		if chain.KeyFile != "" && !filepath.IsAbs(chain.KeyFile) {
+			if chain.KeyFile, err = filepath.Abs(filepath.Join(dir, chain.KeyFile)); err != nil {
+				return nil, err
+			}
+		}
+		signer, err := chain.check(name)
+		if err != nil {
+			return nil, err
+		}
+		if chain.isEVM() && len(signers[name]) > 0 && !signers.Allow(name, signer.String()) {
+			return nil, fmt.Errorf("chain %s: the key's address, %s, is not among its allowedSigners", name, signer)
+		}
+		chains[name] = &chain
+	}
+	return chains, nil
+}
+
+// describeSetting leaves out the value, which may be a misplaced secret.
+func describeSetting(err error) error {
+	fault, ok := errors.AsType[*json.SemanticError](err)
+	switch {
+	case !ok:
+		return err
+	case errors.Is(err, json.ErrUnknownName):
+		return fmt.Errorf("%s is not a setting", fault.JSONPointer)
+	}
+	return fmt.Errorf("%s has a value of the wrong type", fault.JSONPointer)
+}
+
+// asUTF8 undoes a byte-order mark, and leaves text without one as it is.
+func asUTF8(data []byte) []byte {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // these decoders replace what is invalid
+	return text
+}
+
+func (c *Chain) isEVM() bool { return c.RPC != "" }
+
+// check finds every fault that needs no network, and returns an EVM chain's signer.
+func (c *Chain) check(name string) (evm.Address, error) {
+	fault := func(err error) (evm.Address, error) { return evm.Address{}, fmt.Errorf("chain %s: %w", name, err) }
+	switch {
+	case !chainName.MatchString(name):
+		return fault(errors.New("a name may hold only letters, digits, - and _"))
+	case c.isEVM() == (len(c.Calendars) > 0) || c.isEVM() != (c.KeyFile != ""):
+		return fault(errors.New(`it needs either "rpc" and "keyFile", or "calendars"`))
+	}
+	addresses := c.Calendars
+	if c.isEVM() {
+		addresses = []string{c.RPC}
+	}
+	for _, address := range addresses {
+		if _, err := source.NewNode(nil, address); err != nil {
+			return fault(err)
+		}
+	}
+	if !c.isEVM() {
+		return evm.Address{}, nil
+	}
+	key, err := c.key()
+	if err != nil {
+		return fault(err)
+	}
+	return key.Address(), nil
+}
+
+func (c *Chain) key() (*evm.Key, error) {
+	text, err := store.ReadSecret(c.KeyFile)
+	if err != nil {
+		return nil, err
+	}
+	return evm.ParseKey(string(asUTF8(text)))
+}
+
+// A fixedChain is a chain as a certification holds it.
+type fixedChain struct {
+	Chain
+	Signer evm.Address `json:"signer,omitzero"`
+}
+
+func (chains Chains) fix() (map[string]*fixedChain, error) {
+	if len(chains) == 0 {
+		return nil, errors.New("no chain is configured")
+	}
+	fixed := map[string]*fixedChain{}
+	for name, chain := range chains {
+		signer, err := chain.check(name)
+		if err != nil {
+			return nil, err
+		}
+		fixed[name] = &fixedChain{*chain, signer}
+	}
+	return fixed, nil
+}
+
+// sameAs ignores how a chain is reached and paid, which may change.
+func (c *fixedChain) sameAs(other *fixedChain) bool {
+	return c.Signer == other.Signer && c.RecordRuns == other.RecordRuns && (other.ChainID == 0 || c.ChainID == 0 || c.ChainID == other.ChainID)
+}

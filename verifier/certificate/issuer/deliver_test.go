@@ -1,0 +1,229 @@
+package issuer
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/argus/argus/testdata/testenv"
+	"github.com/argus/argus/testdata/testenv/anvil"
+	"github.com/argus/argus/verifier/source"
+)
+
+// Each try of a step ends right after its first write. A write that leaves the
+// state as it was is let through the next time, so every write is a last one once.
+func TestStoppedAfterEachWrite(t *testing.T) {
+	w := newWorld(t)
+	w.chains["main"].RecordRuns = true
+	stopped, stops := errors.New("stopped"), 0
+	states := func() (all string) {
+		for _, path := range must(filepath.Glob(filepath.Join(w.Dir, "*", stateFile))) {
+			all += string(must(os.ReadFile(path)))
+		}
+		return all
+	}
+	for _, step := range []func() error{
+		func() error { _, err := w.Start(w.ctx, terms, w.chains); return err },
+		func() error { _, err := w.Seal(w.ctx, "", twoFiles); return err },
+		func() error {
+			if runs := must(w.choose("")).Runs; len(runs) == 1 && runs[0].Unreported == nil {
+				return nil // the stop came after the step's last write
+			}
+			_, _, err := w.Run(w.ctx, "", passing)
+			return err
+		},
+		func() error { _, _, err := w.Reveal(w.ctx, "", "", nil); return err },
+	} {
+		for allowed := 1; ; stops++ {
+			writes, before := 0, states()
+			w.wrote = func() error {
+				if writes++; writes >= allowed {
+					return stopped
+				}
+				return nil
+			}
+			if err := step(); err == nil {
+				break
+			} else if !errors.Is(err, stopped) {
+				t.Fatal(err)
+			}
+			if allowed++; states() != before {
+				allowed = 1
+			}
+		}
+	}
+	if stops < 20 {
+		t.Errorf("only %d writes were stopped at", stops)
+	}
+	w.wantSeries("Commitment Set Verdict <nil> RevealRecord")
+}
+
+func TestNothingIsSentUnsaved(t *testing.T) {
+	w := newWorld(t)
+	sent := 0
+	w.spoil = func(request source.Request) *source.Response {
+		if _, raw, found := strings.Cut(string(request.Body), `"eth_sendRawTransaction","params":[`); found {
+			sent++
+			saved := must(os.ReadFile(must(filepath.Glob(filepath.Join(w.Dir, "*", stateFile)))[0]))
+			if !strings.Contains(string(saved), strings.TrimSuffix(raw, "]}")) {
+				t.Errorf("transaction %d is not on disk", sent)
+			}
+		}
+		return nil
+	}
+	w.start()
+	if w.seal(); sent != 2 {
+		t.Errorf("%d transactions were sent", sent)
+	}
+}
+
+func TestLostAnswerAnchorsOnce(t *testing.T) {
+	w := newWorld(t)
+	w.spoil = func(request source.Request) *source.Response {
+		if strings.Contains(string(request.Body), "eth_sendRawTransaction") {
+			network.Fetch(w.ctx, []source.Request{request})
+			return &source.Response{Status: source.NoAnswer}
+		}
+		return nil
+	}
+	w.want(w.start(), "main", Missing)
+	// The node has also pruned its index by the time we are back.
+	w.spoil = func(request source.Request) *source.Response {
+		if strings.Contains(string(request.Body), "eth_getTransactionReceipt") {
+			return &source.Response{Status: 200, Body: []byte(`{"result":null}`)}
+		}
+		return nil
+	}
+	w.call("anvil_mine", 10)
+	w.want(w.sync(), "main", Anchored)
+	w.wantSeries("Commitment")
+}
+
+func TestNonceTakenByAnotherProgram(t *testing.T) {
+	w := newWorld(t)
+	w.drop("eth_sendRawTransaction")
+	w.start()
+	must(newAccount(w.node).Anchor(w.ctx, envelope("rival")))
+	w.call("anvil_mine", 3)
+	w.spoil = func(request source.Request) *source.Response {
+		if body := string(request.Body); strings.Contains(body, "eth_getTransactionCount") && strings.Contains(body, `","0x`) {
+			return &source.Response{Status: 200, Body: []byte(`{"error":{"code":-32000,"message":"missing trie node"}}`)}
+		}
+		return nil
+	}
+	if anchor := w.sync().Anchors[0]; anchor.State != Missing || !strings.Contains(anchor.Error, "archive node") {
+		t.Errorf("without old state, the record must not be signed again: %+v", anchor)
+	}
+	w.spoil = nil
+	w.want(w.sync(), "main", Anchored)
+	w.wantSeries("<nil> Commitment")
+}
+
+func TestRisingFeesReplaceTheTransaction(t *testing.T) {
+	for name, legacy := range map[string]bool{"EIP-1559": false, "legacy": true} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "--no-mining")
+			w.Wait, w.chains["main"].LegacyFees = time.Millisecond, legacy
+			w.want(w.start(), "main", AwaitingBlock)
+			w.want(w.seal(), "main", AwaitingBlock, AwaitingBlock)
+			w.call("anvil_setNextBlockBaseFeePerGas", "0x174876e800")
+			w.call("evm_mine")
+			w.want(w.sync(), "main", AwaitingBlock, AwaitingBlock)
+			w.call("evm_mine")
+			w.want(w.sync(), "main", Anchored, AwaitingBlock)
+			if attempts := must(w.choose("")).Records[0].Deliveries["main"].Submission.Attempts; len(attempts) != 2 {
+				t.Errorf("%d attempts", len(attempts))
+			}
+			w.wantSeries("Commitment")
+		})
+	}
+}
+
+func TestReorganisationIsFollowed(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	reorganise := func(step func() *Status, emptyBlocks int) {
+		snapshot := must(w.node.Call(w.ctx, "evm_snapshot"))
+		step()
+		w.call("evm_revert", snapshot)
+		w.call("anvil_mine", emptyBlocks)
+	}
+	reorganise(w.seal, 2)
+	w.run()
+	reorganise(w.run, 0)
+	w.sync()
+	w.wantSeries("Commitment Set Verdict Verdict")
+
+	reorganise(func() *Status { w.run(); return w.run() }, 0)
+	if last := w.sync().Anchors[5]; last.State != Missing || !strings.Contains(last.Error, "the chain has lost") {
+		t.Errorf("after losing two records: %+v", last)
+	}
+}
+
+func TestOneChainDownAndBack(t *testing.T) {
+	w := newWorld(t)
+	other := testenv.Anvil(t, "--chain-id", "2026")
+	w.chains["other"] = &Chain{RPC: other.URL + "/?key=hush", KeyFile: keyFile(t, anvil.OtherKey)}
+	w.chains["main"].RPC += "/?key=hush"
+	w.drop(w.node.URL + "/")
+	w.start()
+	w.seal()
+	status := w.run()
+	w.want(status, "other", Anchored, Anchored, Anchored)
+	w.want(status, "main", Missing, Missing, Missing)
+	if problem := status.Anchors[4].Error; status.Runs[0].Anchoring != Incomplete || problem != w.node.URL+": eth_chainId: no answer" {
+		t.Errorf("the run is %s, because of %q", status.Runs[0].Anchoring, problem)
+	}
+	issued, _, _ := w.Certificate("", "")
+	if a := issued.Anchoring; a.Status != "incomplete" || strings.Join(a.ChainsAwaitingVerdict, ",") != "main" || len(issued.Anchors) != 2 {
+		t.Errorf("anchoring %+v with %d anchors", a, len(issued.Anchors))
+	}
+	if document, _, err := w.Reveal(w.ctx, "", "", nil); document != nil || !errors.Is(err, ErrNotAnchored) {
+		t.Errorf("a reveal with a chain down gave %v", err)
+	}
+	document, _, err := w.Reveal(w.ctx, "", "", []string{"main"})
+	if must(document, err).Anchored || len(document.RevealAnchors) != 1 {
+		t.Errorf("anchored is %v, with %d reveal anchors", document.Anchored, len(document.RevealAnchors))
+	}
+	w.spoil = nil
+	if status := w.sync(); status.Anchoring != Complete {
+		t.Errorf("after sync: %+v", status)
+	}
+	w.wantSeries("Commitment Set Verdict RevealRecord")
+}
+
+func TestChainsAreFixed(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	main, other := *w.chains["main"], testenv.Anvil(t, "--chain-id", "2026")
+	_, err := w.Sync(w.ctx, "", Chains{"main": {RPC: main.RPC, KeyFile: keyFile(t, anvil.OtherKey)}})
+	wantError(t, err, "fixed at the start")
+
+	must(w.Sync(w.ctx, "", Chains{"main": {RPC: other.URL, KeyFile: main.KeyFile}, "extra": &main}))
+	if anchors := w.seal().Anchors; len(anchors) != 2 || !strings.Contains(anchors[1].Error, "serves chain 2026, not 31337") {
+		t.Errorf("on another chain's node: %+v", anchors)
+	}
+	w.want(must(w.Sync(w.ctx, "", w.chains))[0], "main", Anchored, Anchored)
+
+	os.WriteFile(main.KeyFile, []byte(anvil.OtherKey), 0o600)
+	if problem := w.run().Anchors[2].Error; !strings.Contains(problem, "no longer holds the key") {
+		t.Errorf("with another key: %q", problem)
+	}
+}
+
+func TestConcurrentStepsTakeTurns(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	w.seal()
+	var steps sync.WaitGroup
+	for range 3 {
+		steps.Go(func() { w.run() })
+	}
+	steps.Wait()
+	w.want(must(w.Status(""))[0], "main", Anchored, Anchored, Anchored, Anchored, Anchored)
+	w.wantSeries("Commitment Set Verdict Verdict Verdict")
+}

@@ -1,0 +1,117 @@
+package issuer
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/argus/argus/ots"
+	"github.com/argus/argus/verifier/source"
+)
+
+// A stamp is a record's way to Bitcoin.
+type stamp struct {
+	// Proof is an .ots file with every calendar's promise.
+	Proof []byte `json:"proof"`
+	// Receipt is its best path, as documents carry it.
+	Receipt []byte `json:"receipt"`
+	// Height is the Bitcoin block, on the calendar's word; zero while pending.
+	Height uint64 `json:"height,omitzero"`
+}
+
+func newStamp(proof *ots.Proof) (*stamp, error) {
+	file, err := proof.MarshalBinary()
+	if err != nil {
+		return nil, err
+	}
+	receipt, err := proof.MarshalReceipt()
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := ots.ParseReceipt(receipt)
+	if err != nil {
+		return nil, err
+	}
+	// A certificate names no host, so the path is copied without its calendar.
+	best := chosen.Tree.Attestations()[0]
+	anonymous := ots.NewProof([sha256.Size]byte(proof.Digest()))
+	end := anonymous.Tree
+	for _, step := range best.Path {
+		if end, err = end.Apply(step.Op); err != nil {
+			return nil, err
+		}
+	}
+	end.Attest(ots.Attestation{Notary: best.Notary, Height: best.Height})
+	receipt, err = anonymous.MarshalReceipt()
+	return &stamp{file, receipt, best.Height}, err
+}
+
+// stamp asks every calendar of the chain. One promise is enough.
+func (c *courier) stamp(ctx context.Context, payload string, d *delivery) error {
+	proof := ots.NewProof(sha256.Sum256([]byte(payload)))
+	results, err := source.Stamp(ctx, c.folder.Fetcher, c.chain.Calendars, hex.NewDecoder(strings.NewReader(d.CorrelationID)), proof)
+	if err != nil {
+		return err
+	}
+	if err := noneAnswered(results); err != nil {
+		return err
+	}
+	promised, err := newStamp(proof)
+	if err != nil {
+		return err
+	}
+	return c.save(func() { d.Stamp, d.Error = promised, "" })
+}
+
+// noneAnswered lists the calendars' failures, if all of them failed.
+func noneAnswered(results []source.CalendarResult) error {
+	var failures []string
+	for _, result := range results {
+		if result.Err == nil || errors.Is(result.Err, source.ErrNotYet) {
+			return nil
+		}
+		failures = append(failures, fmt.Sprintf("%s: %v", result.Calendar, result.Err))
+	}
+	return errors.New(strings.Join(failures, "; "))
+}
+
+// upgradeStamps asks the calendars to complete every pending receipt.
+func (c *certification) upgradeStamps(ctx context.Context) error {
+	for _, r := range c.Records {
+		for name, d := range r.Deliveries {
+			if d.Stamp == nil || d.Stamp.Height != 0 || c.failed[name] {
+				continue
+			}
+			upgraded, problem := d.Stamp.upgrade(ctx, c.folder.Fetcher, c.Chains[name].Calendars)
+			if ctx.Err() != nil {
+				return ctx.Err()
+			}
+			if c.failed[name] = problem != ""; upgraded.Height == 0 && problem == d.Error {
+				continue
+			}
+			if err := c.update(func() { d.Stamp, d.Error = upgraded, problem }); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// upgrade returns s itself while Bitcoin is awaited, or along with a problem.
+func (s *stamp) upgrade(ctx context.Context, fetcher source.Fetcher, calendars []string) (upgraded *stamp, problem string) {
+	proof, err := ots.Parse(s.Proof)
+	if err == nil {
+		err = noneAnswered(source.Upgrade(ctx, fetcher, slices.Concat(source.PublicAllowList(), calendars), nil, proof))
+	}
+	if err == nil {
+		upgraded, err = newStamp(proof)
+	}
+	if err != nil {
+		return s, err.Error()
+	}
+	return upgraded, ""
+}

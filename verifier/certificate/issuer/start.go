@@ -1,0 +1,140 @@
+package issuer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/argus/argus/verifier/certificate"
+)
+
+// Terms are what a certification commits to before any test is sealed.
+type Terms struct {
+	// Commit is the source revision, in hex.
+	Commit string
+	// ImageDigests and RunnerDigest are of the form "sha256:<hex>".
+	ImageDigests []string
+	RunnerDigest string
+	// Criteria say what a pass means. Only their SHA-256 is kept.
+	Criteria []byte
+}
+
+// These forms keep names, hosts and values off the chain.
+var (
+	commitForm = regexp.MustCompile(`^[0-9a-f]{7,64}$`)
+	digestForm = regexp.MustCompile(`^(sha256:[0-9a-f]{64}|sha384:[0-9a-f]{96}|sha512:[0-9a-f]{128})$`)
+)
+
+// ParseDigest returns a digest as documents spell it. It takes either case, bare
+// SHA-256 hex, and an image reference, of which it drops the name.
+func ParseDigest(text string) (string, error) {
+	digest := strings.ToLower(strings.TrimSpace(text[strings.LastIndexByte(text, '@')+1:]))
+	if !strings.Contains(digest, ":") {
+		digest = "sha256:" + strings.TrimPrefix(digest, "0x")
+	}
+	if !digestForm.MatchString(digest) {
+		return "", fmt.Errorf("'%s' is not a digest such as sha256:<64 hex digits>", text)
+	}
+	return digest, nil
+}
+
+func (t Terms) commitment() (c commitment, err error) {
+	if c.Commit = strings.ToLower(strings.TrimSpace(t.Commit)); !commitForm.MatchString(c.Commit) {
+		return c, fmt.Errorf("'%s' is not a commit hash of 7 to 64 hex digits", t.Commit)
+	}
+	c.ImageDigests = make([]string, len(t.ImageDigests))
+	for i, image := range t.ImageDigests {
+		if c.ImageDigests[i], err = ParseDigest(image); err != nil {
+			return c, err
+		}
+	}
+	c.CriteriaHash = certificate.HexSHA256(t.Criteria)
+	c.RunnerDigest, err = ParseDigest(t.RunnerDigest)
+	return c, err
+}
+
+// Start opens a certification on the given chains, which are fixed from then on.
+// If one with the same terms and chains is not sealed yet, Start resumes it.
+func (f *Folder) Start(ctx context.Context, terms Terms, chains Chains) (*Status, error) {
+	wanted, err := terms.commitment()
+	if err != nil {
+		return nil, err
+	}
+	fixed, err := chains.fix()
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(f.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	held, err := f.lock()
+	if err != nil {
+		return nil, err
+	}
+	defer held.Close()
+	c, err := f.resumeOrCreate(wanted, fixed)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.deliver(ctx); err != nil {
+		return nil, err
+	}
+	return c.status(), nil
+}
+
+func (f *Folder) resumeOrCreate(wanted commitment, chains map[string]*fixedChain) (*certification, error) {
+	existing, err := f.load("")
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range existing {
+		wanted.CommitmentID = c.id()
+		if c.Set == nil && slices.Equal(certificate.Marshal(wanted), certificate.Marshal(c.Commitment)) &&
+			maps.EqualFunc(c.Chains, chains, (*fixedChain).sameAs) {
+			return c, c.reconnect(chains)
+		}
+	}
+	wanted.CommitmentID = idPrefix + randomHex(12)
+	c := &certification{folder: f, failed: map[string]bool{}}
+	c.state = state{StartedAt: time.Now().UTC(), Commitment: wanted, Chains: chains}
+	dir := filepath.Join(f.Dir, c.id())
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return nil, err
+	}
+	// The hidden tests must not ride along with a "git add".
+	if err := c.write(".gitignore", []byte("*\n")); err != nil {
+		return nil, err
+	}
+	return c, c.update(func() { c.add(CommitmentRecord, "", certificate.Marshal(wanted)) })
+}
+
+// reconnect takes new endpoints, key paths and fee settings for the chains that
+// the certification already has.
+func (c *certification) reconnect(chains map[string]*fixedChain) error {
+	changed := map[string]*fixedChain{}
+	for name, old := range c.Chains {
+		given, found := chains[name]
+		if !found {
+			continue
+		}
+		if !old.sameAs(given) {
+			return errors.New("chain " + name + " of " + c.id() + ": its kind, signer, chainId and recordRuns were fixed at the start")
+		}
+		chain := *given
+		if chain.ChainID = cmp.Or(old.ChainID, given.ChainID); !slices.Equal(certificate.Marshal(old), certificate.Marshal(chain)) {
+			changed[name] = &chain
+		}
+	}
+	if len(changed) == 0 {
+		return nil
+	}
+	return c.update(func() { maps.Copy(c.Chains, changed) })
+}

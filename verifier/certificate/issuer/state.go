@@ -1,0 +1,124 @@
+package issuer
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"slices"
+	"time"
+
+	"github.com/argus/argus/verifier/certificate"
+)
+
+const stateFormat = "argus-certify-state/1"
+
+// A RecordKind says what a record holds.
+type RecordKind string
+
+// The kinds of record. All but RunResult belong to the numbered series.
+const (
+	CommitmentRecord RecordKind = "commitment"
+	SetRecord        RecordKind = "set"
+	VerdictRecord    RecordKind = "verdict"
+	RevealRecord     RecordKind = "reveal"
+	RunResult        RecordKind = "run_result"
+)
+
+// state is the content of a certification's state.json. What is large and
+// never changes lies beside it, in files named by their SHA-256.
+type state struct {
+	StartedAt   time.Time                 `json:"started_at"`
+	Commitment  commitment                `json:"commitment"`
+	Chains      map[string]*fixedChain    `json:"chains"`
+	Set         *certificate.Set          `json:"set,omitzero"`
+	FilesSHA256 string                    `json:"files_sha256,omitzero"`
+	Runs        []*run                    `json:"runs,omitempty"`
+	Reveal      *certificate.RevealRecord `json:"reveal,omitzero"`
+	// Records reach each chain in this order, so that a back link is always known.
+	Records []*record `json:"records"`
+}
+
+// A commitment is the payload of version 1.
+type commitment struct {
+	certificate.Commitment
+	CriteriaHash string `json:"criteria_hash"`
+}
+
+type run struct {
+	certificate.Verdict
+	ResultsSHA256 string `json:"results_sha256"`
+	// Unreported holds the run's Source until a command has gone through its
+	// anchoring, so that repeating a killed command does not make a second run.
+	Unreported *string `json:"unreported,omitzero"`
+}
+
+type record struct {
+	Kind       RecordKind           `json:"kind"`
+	Version    int64                `json:"version,omitzero"`
+	RunID      string               `json:"run_id,omitzero"`
+	Payload    string               `json:"payload"`
+	Deliveries map[string]*delivery `json:"deliveries"`
+}
+
+// A delivery is the progress of one record on one chain.
+type delivery struct {
+	// CorrelationID is also a calendar's nonce, so a repeat stamps the same digest.
+	CorrelationID string      `json:"correlation_id"`
+	Submission    *Submission `json:"submission,omitzero"`
+	Inclusion     *Inclusion  `json:"inclusion,omitzero"`
+	Stamp         *stamp      `json:"stamp,omitzero"`
+	// Queued means that the last try ended with the transaction in the node's hands.
+	Queued bool   `json:"queued,omitzero"`
+	Error  string `json:"error,omitzero"`
+}
+
+// accepted reports whether the delivery has an anchor to put in a document.
+func (d *delivery) accepted() bool { return d.Inclusion != nil || d.Stamp != nil }
+
+func (s *state) id() string { return s.Commitment.CommitmentID }
+
+// add queues a record for every chain that takes its kind.
+func (s *state) add(kind RecordKind, runID string, payload []byte) {
+	added := &record{Kind: kind, RunID: runID, Payload: string(payload), Deliveries: map[string]*delivery{}}
+	for name, chain := range s.Chains {
+		if kind != RunResult || chain.RecordRuns {
+			added.Deliveries[name] = &delivery{CorrelationID: randomHex(16)}
+		}
+	}
+	if kind != RunResult {
+		added.Version = certificate.CommitmentVersion
+		for _, earlier := range s.Records {
+			added.Version = max(added.Version, earlier.Version+1)
+		}
+	}
+	if len(added.Deliveries) > 0 {
+		s.Records = append(s.Records, added)
+	}
+}
+
+// record finds the record of a kind; runID is "" for the commitment and the set.
+func (s *state) record(kind RecordKind, runID string) *record {
+	i := slices.IndexFunc(s.Records, func(r *record) bool { return r.Kind == kind && r.RunID == runID })
+	if i < 0 {
+		return nil
+	}
+	return s.Records[i]
+}
+
+// binds reports whether a record is where it counts. Receipts have no author,
+// so they do only in a certification without an EVM chain.
+func (s *state) binds(r *record) bool {
+	hasEVM, stamped := false, false
+	for name, d := range r.Deliveries {
+		if d.Inclusion != nil {
+			return true
+		}
+		hasEVM, stamped = hasEVM || s.Chains[name].isEVM(), stamped || d.Stamp != nil
+	}
+	return stamped && !hasEVM
+}
+
+func randomHex(size int) string {
+	random := make([]byte, size)
+	rand.Read(random)
+	return hex.EncodeToString(random)
+}

@@ -1,0 +1,185 @@
+package issuer
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/argus/argus/ots"
+	"github.com/argus/argus/verifier/certificate"
+)
+
+func (w *world) tryRun(request RunRequest) error {
+	_, _, err := w.Run(w.ctx, "", request)
+	return err
+}
+
+func (w *world) tryReveal(runID string) error {
+	_, _, err := w.Reveal(w.ctx, "", runID, nil)
+	return err
+}
+
+func TestStepsOutOfOrder(t *testing.T) {
+	w := newWorld(t)
+	_, err := w.Seal(w.ctx, "", twoFiles)
+	wantError(t, err, "start comes first")
+	w.start()
+	wantError(t, w.tryRun(passing), "seal comes first")
+	w.seal()
+	_, err = w.Seal(w.ctx, "", twoFiles[:1])
+	wantError(t, err, "sealed already")
+	_, _, err = w.Certificate("", "")
+	wantError(t, err, "certificate is refused")
+	wantError(t, w.tryReveal(""), "run comes first")
+	first, second := w.run().Runs[0].RunID, w.run().Runs[1].RunID
+	wantError(t, w.tryReveal("other"), "has no run other")
+	if err := w.tryReveal(first); err != nil {
+		t.Fatal(err)
+	}
+	wantError(t, w.tryRun(passing), "no run follows a reveal")
+	wantError(t, w.tryReveal(second), "that of run "+first)
+	for runID, revealed := range map[string]bool{"": true, first: true, second: false} {
+		if issued, _, _ := w.Certificate("", runID); (issued.RevealedAt != "") != revealed || (len(issued.Anchors) == 3) != revealed {
+			t.Errorf("the certificate of run %q: %+v", runID, issued)
+		}
+	}
+	w.wantSeries("Commitment Set Verdict Verdict RevealRecord")
+}
+
+func TestSeveralCommitments(t *testing.T) {
+	w := newWorld(t)
+	first := w.start().CommitmentID
+	if again := w.start().CommitmentID; again != first {
+		t.Errorf("the same start gave %s and %s", first, again)
+	}
+	w.seal()
+	second := w.start().CommitmentID
+	wantError(t, w.tryRun(passing), first+" (commit 1d8e864, sealed), "+second+" (commit 1d8e864, started)")
+	_, _, err := w.Run(w.ctx, "cm-x", passing)
+	wantError(t, err, "holds no commitment cm-x")
+	if _, _, err := w.Run(w.ctx, first[:12], passing); err != nil {
+		t.Fatal(err)
+	}
+	if _, _, err := w.Reveal(w.ctx, first, "", nil); err != nil {
+		t.Fatal(err)
+	}
+	if sealed := w.seal().CommitmentID; sealed != second {
+		t.Errorf("sealed %s, want the open one, %s", sealed, second)
+	}
+}
+
+func TestNoRunBeforeTheSetIsAnchored(t *testing.T) {
+	w := newWorld(t)
+	w.addCalendar()
+	w.drop("eth_")
+	w.start()
+	w.want(w.seal(), "bitcoin", AwaitingBitcoin, AwaitingBitcoin)
+	err := w.tryRun(RunRequest{Artifact: artifact, Runner: func(context.Context, string, []certificate.SealedFile) ([]Result, error) {
+		return nil, errors.New("the tests ran")
+	}})
+	if !errors.Is(err, ErrNotAnchored) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRunnerMustAnswerForEveryFile(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	w.seal()
+	wantError(t, w.tryRun(RunRequest{Artifact: artifact, Runner: func(context.Context, string, []certificate.SealedFile) ([]Result, error) {
+		return []Result{{ID: "a", Outcome: certificate.Passed}, {ID: "a", Outcome: certificate.Passed}}, nil
+	}}), "not those of the 2 sealed files")
+	w.wantSeries("Commitment Set")
+}
+
+func TestFailedReveal(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	w.seal()
+	w.run()
+	w.drop("eth_")
+	wantError(t, w.tryReveal(""), "the reveal record is not anchored")
+	w.spoil = nil
+	if stage := w.sync().Stage; stage != Ran {
+		t.Errorf("a reveal that was never signed left the stage %s", stage)
+	}
+	w.drop("eth_sendRawTransaction")
+	wantError(t, w.tryReveal(""), "under way")
+	wantError(t, w.tryRun(passing), "no run follows a reveal")
+	if issued, _, _ := w.Certificate("", ""); issued.RevealedAt != "" {
+		t.Error("the certificate shows a reveal that is not anchored")
+	}
+	w.spoil = nil
+	if err := w.tryReveal(""); err != nil {
+		t.Fatal(err)
+	}
+	w.wantSeries("Commitment Set Verdict RevealRecord")
+}
+
+func TestReceiptsAreUpgraded(t *testing.T) {
+	w := newWorld(t)
+	calendar := w.addCalendar()
+	delete(w.chains, "main")
+	w.start()
+	w.seal()
+	calendar.Mine(900_000, 1_800_000_000)
+	w.run()
+	w.want(w.sync(), "bitcoin", Anchored, Anchored, AwaitingBitcoin)
+	pending, _, _ := w.Certificate("", "")
+	if a := pending.Anchoring; a.Status != "in_progress" || len(a.OTSAwaitingBitcoin) != 1 || len(a.ChainsAwaitingVerdict) != 0 {
+		t.Errorf("anchoring %+v", a)
+	}
+	for i, payload := range [][]byte{pending.Set.Payload(), pending.AnchoredVerdict().Payload()} {
+		receipt, digest := pending.Anchors[i].Receipt, sha256.Sum256(payload)
+		if bytes.Contains(receipt, []byte("127.0.0.1")) || !bytes.Equal(must(ots.ParseReceipt(receipt)).Digest(), digest[:]) {
+			t.Errorf("receipt %s", receipt)
+		}
+	}
+	early, _, err := w.Reveal(w.ctx, "", "", nil)
+	must(early, err)
+	calendar.Mine(900_001, 1_800_000_600)
+	w.drop("/timestamp/")
+	if anchor := w.sync().Anchors[2]; anchor.State != AwaitingBitcoin || !strings.Contains(anchor.Error, "no answer") {
+		t.Errorf("with the calendar down: %+v", anchor)
+	}
+	w.spoil = nil
+	w.want(w.sync(), "bitcoin", Anchored, Anchored, Anchored, Anchored)
+	late, _, _ := w.Reveal(w.ctx, "", "", nil)
+	if late.FrozenSHA256() != early.RevealDocumentSHA256 || len(late.CurrentReceipts) != 1 || late.CurrentReceipts[0].Version != 3 {
+		t.Errorf("the later reveal: %+v", late)
+	}
+}
+
+func TestStateIsPrivateAndChecked(t *testing.T) {
+	w := newWorld(t)
+	dir := filepath.Join(w.Dir, w.start().CommitmentID)
+	w.seal()
+	filepath.WalkDir(w.Dir, func(path string, entry fs.DirEntry, _ error) error {
+		if mode := must(entry.Info()).Mode(); mode.Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+			t.Errorf("%s has mode %s", path, mode)
+		}
+		return nil
+	})
+	for _, c := range []struct{ file, old, new, want string }{
+		{stateFile, stateFormat, "argus-certify-state/2", "this program reads " + stateFormat},
+		{stateFile, `"scenario_count": 2`, `"scenario_count": 1`, "damaged or was edited"},
+		{stateFile, `"records": [`, `"records": [null,`, "damaged or was edited"},
+		{stateFile, `}`, ``, "damaged or was edited"},
+		{"set-*", "second", "edited", "damaged or was edited"},
+	} {
+		path := must(filepath.Glob(filepath.Join(dir, c.file)))[0]
+		good := must(os.ReadFile(path))
+		os.WriteFile(path, []byte(strings.Replace(string(good), c.old, c.new, 1)), 0o600)
+		wantError(t, w.tryRun(passing), c.want)
+		os.WriteFile(path, good, 0o600)
+	}
+	w.run()
+	w.wantSeries("Commitment Set Verdict")
+}
