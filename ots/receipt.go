@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -59,11 +60,10 @@ func ParseReceipt(data []byte) (*Proof, error) {
 	if len(data) > MaxProofSize {
 		return nil, faultf(OverLimit, "the receipt is larger than the limit of %d MiB", MaxProofSize>>20)
 	}
-	var r receipt
-	// Argus matches names in any case. Doing likewise makes "Height" beside
-	// "height" a repeated name, which is refused.
-	if json.Unmarshal(data, &r, json.MatchCaseInsensitiveNames(true)) != nil {
-		return nil, faultf(BadReceipt, "the receipt is not a JSON object with one digest, a list of ops and a height")
+	// Argus matches names in any case, so a receipt must read the same both ways.
+	var r, anyCase receipt
+	if json.Unmarshal(data, &r) != nil || json.Unmarshal(data, &anyCase, json.MatchCaseInsensitiveNames(true)) != nil || !reflect.DeepEqual(r, anyCase) {
+		return nil, faultf(BadReceipt, "the receipt is not a JSON object with digest, ops and height, each named once and in lower case")
 	}
 	if len(r.Digest) != sha256.Size {
 		return nil, faultf(BadReceipt, "the receipt's digest is %d bytes long, not %d", len(r.Digest), sha256.Size)

@@ -46,11 +46,7 @@ type Explorer struct {
 func MainnetExplorer(t testing.TB) *Explorer {
 	t.Helper()
 	explorer := new(Explorer)
-	data, err := os.ReadFile(Shared(t, "vectors", "ots", "bitcoin", "blocks.json"))
-	if err == nil {
-		err = json.Unmarshal(data, &explorer.blocks)
-	}
-	if err != nil {
+	if err := json.Unmarshal(OTSVector(t, "bitcoin/blocks.json"), &explorer.blocks); err != nil {
 		t.Fatal(err)
 	}
 	return explorer
@@ -152,4 +148,29 @@ func Listen(t testing.TB, handler http.Handler) string {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	return server.URL
+}
+
+// OTSVector reads a file under ../shared/vectors/ots.
+func OTSVector(t testing.TB, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(Shared(t, "vectors", "ots", path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// MainnetRunStart is the height of the first header of [MainnetRun].
+const MainnetRunStart = 824544
+
+// MainnetRun returns 2,032 consecutive real headers: a difficulty period and 16 more.
+func MainnetRun(t testing.TB) []byte {
+	t.Helper()
+	return OTSVector(t, "bitcoin/headers-824544-826575.bin")
+}
+
+// MainnetHeader returns the header of [MainnetRun] at a height.
+func MainnetHeader(t testing.TB, height uint64) *ots.Header {
+	t.Helper()
+	return (*ots.Header)(MainnetRun(t)[(height-MainnetRunStart)*ots.HeaderSize:])
 }

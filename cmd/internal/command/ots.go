@@ -144,6 +144,8 @@ func otsInfoCommand() *cli.Command {
 		Name:      "info",
 		Usage:     "print a proof's operations and attestations, without checking them",
 		ArgsUsage: "PROOF",
+		Description: `Examples:
+  argus ots info report.pdf.ots`,
 		Action: func(_ context.Context, cmd *cli.Command) error {
 			if cmd.NArg() != 1 {
 				return usageError("name one .ots proof")

@@ -38,7 +38,11 @@ func otsStampCommand() *cli.Command {
 		Usage:     "ask calendars to put files' digests in Bitcoin, and write FILE.ots",
 		ArgsUsage: "FILE...",
 		Description: `The calendars see one salted hash, never a file or its digest. The proof is pending
-until 'argus ots upgrade' completes it, some hours later. No proof is overwritten.`,
+until 'argus ots upgrade' completes it, some hours later. No proof is overwritten.
+
+Examples:
+  argus ots stamp report.pdf audit.checkpoint
+  argus ots stamp --calendar https://calendar.example report.pdf`,
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "calendar", Aliases: []string{"c"}, Value: source.PublicCalendars(), DefaultText: "four public ones",
 				Usage: "ask the calendar at this `URL`"},

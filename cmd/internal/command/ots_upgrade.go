@@ -23,7 +23,11 @@ func otsUpgradeCommand() *cli.Command {
 		ArgsUsage: "PROOF...",
 		Description: `A proof only ever gains branches, and is replaced atomically. With --btc-headers, a
 reply that contradicts its block is dropped. Exit code 0 means that every proof
-now names a Bitcoin block; 'argus ots verify' checks that it is true.`,
+now names a Bitcoin block; 'argus ots verify' checks that it is true.
+
+Examples:
+  argus ots upgrade report.pdf.ots
+  argus ots upgrade --calendar https://calendar.example --btc-headers roots.json report.pdf.ots`,
 		Flags: append([]cli.Flag{
 			&cli.StringSliceFlag{Name: "calendar", Aliases: []string{"c", "l"}, Value: source.PublicAllowList(), DefaultText: "the public ones",
 				Usage: "contact only calendars that match this `URL`, whose host may hold *"},
