@@ -1,0 +1,157 @@
+//go:build tools
+
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/argus/argus/ledger"
+	"github.com/argus/argus/testdata/workload"
+	"github.com/argus/argus/verifier"
+	"github.com/argus/argus/wasm/host"
+)
+
+func init() {
+	suites["ledger"] = ledgerTargets
+	suites["ledger-shapes"] = ledgerShapes
+	suites["ledger-commands"] = ledgerCommands
+}
+
+const (
+	million  = 1_000_000
+	halfway  = million / 2
+	original = "Rust"
+)
+
+// ledger returns the path of a ledger of that shape and length.
+func (b *bench) ledger(shape workload.Shape, events uint64) string {
+	return b.file(fmt.Sprintf("%s-%d.jsonl", shape.Name, events), func(w io.Writer) error { return shape.Write(w, events) })
+}
+
+func (b *bench) argusLedger(args ...string) process {
+	return command(append([]string{b.built("argus"), "ledger"}, args...)...)
+}
+
+func (b *bench) originalVerify(path string) process {
+	return command(b.peer("rust/bin/argus-verify"), path)
+}
+
+func (b *bench) raceVerify(path string, target float64) outcome {
+	return b.race(b.argusLedger("verify", path), b.originalVerify(path), original, target)
+}
+
+// failing returns the process with the exit code of a broken ledger.
+func (p process) failing(prints string) process {
+	p.exit, p.prints = 1, prints
+	return p
+}
+
+func ledgerTargets(b *bench) {
+	allCores, oneCore := 10.0, 5.0
+	if !strings.Contains(hardware(), "avx512") {
+		allCores, oneCore = 6, 3
+	}
+	for _, shape := range []workload.Shape{workload.Constant, workload.Indexed} {
+		b.measure("1,000,000 events, "+shape.Name+" payload", func() outcome { return b.raceVerify(b.ledger(shape, million), allCores) })
+		b.measure("1,000,000 events, "+shape.Name+" payload, one core", func() outcome {
+			path := b.ledger(shape, million)
+			return b.race(b.argusLedger("verify", path).pinned(), b.originalVerify(path).pinned(), original, oneCore)
+		})
+	}
+	b.measure("finding the edit at event 500,000", func() outcome {
+		path := b.ledger(workload.Constant.EditedAt(halfway), million)
+		return b.race(b.argusLedger("verify", "--json", path).failing("500000"), b.originalVerify(path).failing("500000"), original, oneCore)
+	})
+	b.measure("agent log, 100,000 events", func() outcome { return b.raceVerify(b.ledger(workload.AgentLog, 100_000), 5) })
+	b.measure("1,000,000 events under wazero, compiled once, one thread", func() outcome { return b.raceModule(b.ledger(workload.Constant, million), 0.6) })
+	for _, events := range []uint64{million, 10 * million} {
+		b.measure("peak memory, "+verifier.Count(events, "event"), func() outcome {
+			return atMost(b.argusLedger("verify", b.ledger(workload.Constant, events)).peakMegabytes(), 64, "MB")
+		})
+	}
+}
+
+func (b *bench) raceModule(path string, target float64) outcome {
+	ctx := context.Background()
+	module := must(host.Compile(ctx, must(os.ReadFile(b.built("argus.wasm"))), ""))
+	defer func() { check(module.Close(ctx)) }()
+	times := b.best(b.originalVerify(path).wall, timed(func() {
+		file := must(os.Open(path))
+		defer file.Close()
+		report := must(module.Verify(ctx, &verifier.Request{Kind: verifier.KindLedger}, nil, file))
+		if !strings.Contains(string(report), `"verified": true`) {
+			check(fmt.Errorf("not verified: %s", report))
+		}
+	}))
+	return speedup(times[1], times[0], original, target)
+}
+
+func ledgerShapes(b *bench) {
+	for _, row := range []struct {
+		work   string
+		shape  workload.Shape
+		events uint64
+	}{
+		{"12 events", workload.AgentLog, 12},
+		{"format 1, 1,000,000 events", workload.Legacy, million},
+		{"32 floats an event, 100,000 events", workload.Floats, 100_000},
+		{"1 MB payloads, 200 events", workload.Megabyte, 200},
+		{"100,000 unsorted keys an event, 50 events", workload.Wide, 50},
+	} {
+		b.measure(row.work, func() outcome { return b.raceVerify(b.ledger(row.shape, row.events), noTarget) })
+	}
+	b.measure("Ed25519, 100,000 events", func() outcome {
+		return within(b.best(b.argusLedger("verify", "--public-key", workload.Key, b.ledger(workload.Signed, 100_000)).wall)[0], noTarget)
+	})
+	b.measure("peak memory, 1 MB payloads", func() outcome {
+		return atMost(b.argusLedger("verify", b.ledger(workload.Megabyte, 200)).peakMegabytes(), noTarget, "MB")
+	})
+	b.measure("agent log under wazero", func() outcome { return b.raceModule(b.ledger(workload.AgentLog, 100_000), noTarget) })
+}
+
+// ledgerCommands sets each command beside the original's one job, a plain check of the same file.
+func ledgerCommands(b *bench) {
+	row := func(work string, events uint64, ours func(path string) process) {
+		b.measure(work+", "+verifier.Count(events, "event"), func() outcome {
+			path := b.ledger(workload.Constant, events)
+			return b.race(ours(path), b.originalVerify(path), original+", plain check", noTarget)
+		})
+	}
+	for _, events := range []uint64{12, million} {
+		row("argus-verify", events, func(path string) process { return command(b.built("argus-verify"), path) })
+	}
+	row("standard input", million, func(path string) process {
+		piped := b.argusLedger("verify", "-")
+		piped.stdin = path
+		return piped
+	})
+	row("--all, every event broken", million, func(string) process {
+		return b.argusLedger("verify", "--all", b.ledger(workload.Broken, million)).failing("")
+	})
+	row("head", million, func(path string) process { return b.argusLedger("head", path) })
+	row("show the last event", million, func(path string) process { return b.argusLedger("show", path, "1000000") })
+	row("diff, equal copies", million, func(path string) process { return b.argusLedger("diff", path, path) })
+	row("diff, one copy with CRLF", million, func(path string) process { return b.argusLedger("diff", path, b.withCRLF(path)) })
+	b.measure("Go API, 1,000,000 events, one goroutine", func() outcome {
+		path := b.ledger(workload.Constant, million)
+		times := b.best(b.originalVerify(path).wall, timed(func() {
+			file := must(os.Open(path))
+			defer file.Close()
+			if result := must(ledger.Verify(context.Background(), file, ledger.Policy{})); !result.Valid() {
+				check(fmt.Errorf("broken at event %d", result.BrokenSequence))
+			}
+		}))
+		return speedup(times[1], times[0], original, noTarget)
+	})
+}
+
+func (b *bench) withCRLF(path string) string {
+	return b.file("crlf.jsonl", func(w io.Writer) error {
+		_, err := strings.NewReplacer("\n", "\r\n").WriteString(w, string(must(os.ReadFile(path))))
+		return err
+	})
+}
