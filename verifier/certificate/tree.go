@@ -52,9 +52,6 @@ func NewTree(files []SealedFile) *Tree {
 // Root returns the hash that is sealed as holdout_root.
 func (t *Tree) Root() Hash { return t.levels[len(t.levels)-1][0] }
 
-// Leaf returns the hash of the i-th file.
-func (t *Tree) Leaf(i int) Hash { return t.levels[0][i] }
-
 // Levels returns every node, from the leaves up to the root.
 func (t *Tree) Levels() [][]Hash { return t.levels }
 
@@ -71,7 +68,7 @@ func (t *Tree) Proof(i int) []Step {
 // Follow returns the root that proof leads to from the i-th file, which need
 // not be this tree's root. It reports false if a sibling is not 32 bytes of hex.
 func (t *Tree) Follow(i int, proof []Step) (Hash, bool) {
-	current, onTree := t.Leaf(i), true
+	current, onTree := t.levels[0][i], true
 	for depth, step := range proof {
 		var sibling Hash
 		if len(step.Sibling) != hex.EncodedLen(len(sibling)) {

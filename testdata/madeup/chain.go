@@ -1,0 +1,86 @@
+// Package madeup puts really signed records into invented blocks, and gives
+// them as an evidence file. It serves tests and benchmarks that need more
+// records, or odder times, than a node would mine in good time.
+package madeup
+
+import (
+	"fmt"
+	"math/big"
+	"time"
+
+	"github.com/ethereum/go-ethereum/rlp"
+
+	"github.com/argus/argus/evm"
+	"github.com/argus/argus/verifier/certificate"
+)
+
+// A Chain writes one record in each block. Change its fields between records.
+type Chain struct {
+	Name string
+	ID   uint64
+	Key  *evm.Key
+	// Time is that of the next block. Each record adds a second.
+	Time time.Time
+	// Link is the back link of the next record. Each record sets it to itself.
+	Link certificate.Link
+
+	blocks []block
+}
+
+type block struct {
+	Number       uint64        `json:"number"`
+	Header       evm.Bytes     `json:"header"`
+	Transactions []transaction `json:"transactions"`
+}
+
+type transaction struct {
+	Index int       `json:"index"`
+	Raw   evm.Bytes `json:"raw"`
+	Proof evm.Proof `json:"proof"`
+}
+
+// Key returns the n-th of some keys that protect nothing.
+func Key(n int) *evm.Key { return must(evm.ParseKey(fmt.Sprintf("%064x", n))) }
+
+// Record signs the payload into a new block.
+func (c *Chain) Record(version int64, payload []byte) certificate.Anchor {
+	number := uint64(len(c.blocks) + 1)
+	envelope := certificate.Envelope{CorrelationID: fmt.Sprintf("%032x", number), Payload: payload, Previous: c.Link}
+	tx := must(c.Key.Sign(evm.Draft{ChainID: c.ID, Nonce: number, Data: envelope.Calldata(), FeeCap: big.NewInt(1), Tip: big.NewInt(1)}))
+	root, proofs := evm.BuildTrie([]evm.Bytes{tx.Raw})
+	var none evm.Hash
+	header := must(rlp.EncodeToBytes([]any{
+		none, none, evm.Address{}, none, root, none, make([]byte, 256), uint(0), number, uint(0), uint(0), uint64(c.Time.Unix()), "", none, [8]byte{},
+	}))
+	c.blocks = append(c.blocks, block{number, header, []transaction{{Raw: tx.Raw, Proof: proofs[0]}}})
+	c.Time, c.Link = c.Time.Add(time.Second), certificate.Link{Block: number, CorrelationID: envelope.CorrelationID}
+	return certificate.Anchor{
+		Version: version, Chain: c.Name, CorrelationID: envelope.CorrelationID,
+		Block: int64(number), TxHash: tx.Hash().String(), Signer: c.Key.Address().String(),
+	}
+}
+
+// Trusted returns the hash of each block, in order, as --trusted-block takes it.
+func (c *Chain) Trusted() []string {
+	hashes := make([]string, len(c.blocks))
+	for i, block := range c.blocks {
+		hashes[i] = evm.Keccak(block.Header).String()
+	}
+	return hashes
+}
+
+// Evidence returns an evidence file with every block of the chains.
+func Evidence(chains ...*Chain) []byte {
+	var saved []map[string]any
+	for _, chain := range chains {
+		saved = append(saved, map[string]any{"chain_id": chain.ID, "blocks": chain.blocks})
+	}
+	return certificate.Marshal(map[string]any{"format": "argus-evidence/1", "evm": saved})
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}

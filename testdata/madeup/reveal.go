@@ -1,0 +1,52 @@
+package madeup
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/argus/argus/verifier/certificate"
+)
+
+const scenario = `# Scenario: Order %[1]s is accepted
+
+## Metadata
+- **ID**: %[1]s
+- **Layer**: HTTP Ingestion
+
+## TRIGGER
+POST ` + "`${INGESTION_URL}/orders`\n```json\n{\"sku\":\"%[1]s\",\"ref\":\"${cid}\"}\n```" + `
+
+## EXPECT
+
+### Runnable
+- status=201
+- body has order.id matching ^o-[0-9]+$
+`
+
+// Reveal records a whole series in which every scenario passes, and returns its reveal.
+func (c *Chain) Reveal(scenarios int) *certificate.Reveal {
+	r := &certificate.Reveal{
+		RunID: "run", CommitmentID: "cm-1", Outcome: certificate.Passed, ArtifactDigest: "sha256:" + certificate.HexSHA256(nil),
+		VerdictPayloadFormat: certificate.TalliedVerdictFormat, VerdictTallies: &certificate.Tallies{Passed: int64(scenarios)},
+		FinishedAt: c.Time.UTC().Format(time.RFC3339),
+	}
+	for i := range scenarios {
+		id := fmt.Sprintf("SHOP-%06d", i)
+		r.SealedFiles = append(r.SealedFiles, certificate.SealedFile{ID: id, Path: "certification/" + id + ".md", Body: fmt.Sprintf(scenario, id)})
+		r.Verdicts = append(r.Verdicts, certificate.ScenarioVerdict{ID: id, Outcome: certificate.Passed, EvidenceHash: certificate.HexSHA256([]byte(id))})
+	}
+	tree := certificate.NewTree(r.SealedFiles)
+	for i, file := range r.SealedFiles {
+		r.Proofs = append(r.Proofs, certificate.FileProof{Path: file.Path, Proof: tree.Proof(i)})
+	}
+	r.HoldoutRoot, r.SetHash, r.EvidenceBundleHash = tree.Root().String(), certificate.SetHash(r.SealedFiles), certificate.ScenarioRoot(r.Verdicts)
+	r.Anchors = []certificate.Anchor{
+		c.Record(1, certificate.Commitment{CommitmentID: r.CommitmentID}.Payload()),
+		c.Record(2, r.AnchoredSet().Payload()),
+		c.Record(3, r.AnchoredVerdict().Payload()),
+	}
+	r.RevealDocumentSHA256, r.RevealedAt = r.FrozenSHA256(), new(c.Time.UTC())
+	record, _ := r.AnchoredReveal()
+	r.RevealAnchors = []certificate.Anchor{c.Record(4, record.Payload())}
+	return r
+}
