@@ -24,7 +24,7 @@ func certifyCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "certify",
 		Usage: "seal tests, run them, and issue a certificate",
-		Description: `Example:
+		Description: `Examples:
   argus certify start --chains chains.json --commit "$(git rev-parse HEAD)"
   argus certify rehearse scenarios --config argus-config.yaml
   argus certify seal scenarios
@@ -55,6 +55,17 @@ and 3 is a record that some chain has yet to take: 'sync' tries again.`,
 	}
 }
 
+var stepExamples = map[string][]string{
+	"start":       {`--chains chains.json --commit "$(git rev-parse HEAD)" --image sha256:45ce… --criteria criteria.md`},
+	"rehearse":    {"scenarios --config argus-config.yaml", "tests --junit report.xml"},
+	"seal":        {"scenarios"},
+	"run":         {"--artifact sha256:45ce… --config argus-config.yaml --env API_KEY", "--artifact sha256:45ce… --junit report.xml"},
+	"certificate": {"-o certificate.json", "-o earlier.json --run 20260930T080000417"},
+	"reveal":      {"-o reveal.json"},
+	"status":      {"--json"},
+	"sync":        {"--wait 10m", "--chains chains.json"},
+}
+
 func commitmentFlag() cli.Flag {
 	return &cli.StringFlag{Name: "commitment", Usage: "act on the commitment whose `ID` starts so", Sources: cli.EnvVars("ARGUS_COMMITMENT")}
 }
@@ -79,7 +90,11 @@ func certifyStep(name, argument, usage string, action stepAction, flags ...cli.F
 	flags = append(flags,
 		&cli.StringFlag{Name: "state", Usage: "keep the state in this `DIR`", Value: ".argus-certify", Sources: cli.EnvVars("ARGUS_CERTIFY_STATE"), TakesFile: true},
 		&cli.BoolFlag{Name: "json", Usage: "print the result as JSON"})
-	return &cli.Command{Name: name, ArgsUsage: argument, Usage: usage, Flags: flags, Action: func(ctx context.Context, cmd *cli.Command) error {
+	command := &cli.Command{Name: name, ArgsUsage: argument, Usage: usage, Flags: flags, Description: "Examples:"}
+	for _, example := range stepExamples[name] {
+		command.Description += "\n  argus certify " + name + " " + example
+	}
+	command.Action = func(ctx context.Context, cmd *cli.Command) error {
 		if argument == "" && cmd.NArg() > 0 {
 			return usageError("unexpected argument '%s'", cmd.Args().First())
 		} else if argument != "" && cmd.NArg() != 1 {
@@ -104,7 +119,8 @@ func certifyStep(name, argument, usage string, action stepAction, flags ...cli.F
 			return err
 		}
 		return stepExitCode(step)
-	}}
+	}
+	return command
 }
 
 // stepExitCode puts a failed test first, so that a script which tolerates a

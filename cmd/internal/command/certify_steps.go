@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -73,7 +74,7 @@ func certifyRehearse(ctx context.Context, cmd *cli.Command, _ *issuer.Folder) (*
 	if err != nil {
 		return nil, err
 	}
-	run := &issuer.RunReport{RunID: issuer.NewRunID()}
+	run := &issuer.RunReport{RunID: issuer.RunID(time.Now())}
 	run.Results, err = request.Runner(ctx, run.RunID, files)
 	run.Verdict, _ = issuer.Tally(run.Results)
 	return &render.Step{Run: run}, err

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v3"
 
@@ -183,7 +184,7 @@ func (r *replayResult) run(ctx context.Context, cmd *cli.Command, reveal *certif
 	if err != nil {
 		return scenario.Result{}, err
 	}
-	observed, err := runner.Run(ctx, issuer.NewRunID(), scenario.Parse(reveal.SealedFiles[file].Body))
+	observed, err := runner.Run(ctx, issuer.RunID(time.Now()), scenario.Parse(reveal.SealedFiles[file].Body))
 	if err != nil {
 		return observed, err
 	}

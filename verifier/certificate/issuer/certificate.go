@@ -32,7 +32,7 @@ func (f *Folder) Certificate(id, runID string) (*certificate.Certificate, *Statu
 		Tallies: certificate.BriefTallies(*r.Tallies), Set: *c.Set,
 		VerdictRecord: certificate.VerdictRecord{ArtifactDigest: r.ArtifactDigest, EvidenceBundleHash: r.EvidenceBundleHash},
 		Anchors:       c.anchors(c.record(SetRecord, ""), c.record(VerdictRecord, r.RunID)),
-		IssuedAt:      time.Now().UTC().Format(time.RFC3339),
+		IssuedAt:      f.now().Format(time.RFC3339),
 		Anchoring:     status.anchoringOf(r.RunID),
 	}
 	if status.Stage == Revealed && c.Reveal.RunID == r.RunID {

@@ -1,6 +1,9 @@
 package issuer
 
 import (
+	"cmp"
+	"crypto/rand"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +34,10 @@ type Folder struct {
 	Wait time.Duration
 	// Busy, if set, is called when a step has waited a second for its turn.
 	Busy func()
+	// Now and Random replace the clock and the source of ids, to make documents
+	// that can be reproduced. Leave them nil otherwise.
+	Now    func() time.Time
+	Random io.Reader
 
 	// wrote lets this package's tests stop a step after any write.
 	wrote func() error
@@ -54,6 +61,22 @@ type certification struct {
 	failed map[string]bool
 	// recheck makes each chain confirm that it still has its latest record.
 	recheck bool
+}
+
+func (f *Folder) now() time.Time {
+	if f.Now != nil {
+		return f.Now().UTC()
+	}
+	return time.Now().UTC()
+}
+
+// newID returns size random bytes in hex.
+func (f *Folder) newID(size int) string {
+	id := make([]byte, size)
+	if _, err := io.ReadFull(cmp.Or(f.Random, rand.Reader), id); err != nil {
+		panic("issuer: no randomness: " + err.Error())
+	}
+	return hex.EncodeToString(id)
 }
 
 func (f *Folder) lock() (io.Closer, error) {

@@ -96,7 +96,7 @@ func (c *certification) freeze(ctx context.Context, r *run, without []string) er
 	}
 	return c.update(func() {
 		c.Reveal = &certificate.RevealRecord{
-			RunID: r.RunID, CommitmentID: c.id(), RevealedAt: time.Now().UTC().Truncate(time.Second),
+			RunID: r.RunID, CommitmentID: c.id(), RevealedAt: c.folder.now().Truncate(time.Second),
 			DocumentSHA256: sum, ScenarioCount: c.Set.ScenarioCount,
 		}
 		c.add(RevealRecord, r.RunID, c.Reveal.Payload())

@@ -48,9 +48,9 @@ type RunReport struct {
 	Results []Result `json:"results"`
 }
 
-// NewRunID names a run that starts now.
-func NewRunID() string {
-	return strings.Replace(time.Now().UTC().Format("20060102T150405.000"), ".", "", 1)
+// RunID names a run by the time of its start.
+func RunID(start time.Time) string {
+	return strings.Replace(start.UTC().Format("20060102T150405.000"), ".", "", 1)
 }
 
 // Run runs the sealed set and anchors the verdict, whatever it is. It is refused
@@ -118,10 +118,11 @@ func (c *certification) execute(ctx context.Context, request RunRequest) error {
 	if err != nil {
 		return err
 	}
-	runID := NewRunID()
-	for c.record(VerdictRecord, runID) != nil { // the clock stood still or was set back
-		runID = NewRunID()
+	start := c.folder.now()
+	for c.record(VerdictRecord, RunID(start)) != nil { // the clock stood still or was set back
+		start = start.Add(time.Millisecond)
 	}
+	runID := RunID(start)
 	results, err := request.Runner(ctx, runID, files)
 	if err != nil {
 		return err
@@ -130,7 +131,7 @@ func (c *certification) execute(ctx context.Context, request RunRequest) error {
 		return fmt.Errorf("the runner gave %d results, which are not those of the %d sealed files", len(results), len(files))
 	}
 	finished := &run{Unreported: &request.Source, Verdict: certificate.Verdict{
-		RunID: runID, ArtifactDigest: request.Artifact, FinishedAt: time.Now().UTC().Format(time.RFC3339),
+		RunID: runID, ArtifactDigest: request.Artifact, FinishedAt: c.folder.now().Format(time.RFC3339),
 		EvidenceBundleHash: certificate.ScenarioRoot(scenarioVerdicts(results)),
 	}}
 	finished.Outcome, finished.Tallies = Tally(results)

@@ -11,7 +11,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/argus/argus/verifier/certificate"
 )
@@ -102,9 +101,9 @@ func (f *Folder) resumeOrCreate(wanted commitment, chains map[string]*fixedChain
 			return c, c.reconnect(chains)
 		}
 	}
-	wanted.CommitmentID = idPrefix + randomHex(12)
+	wanted.CommitmentID = idPrefix + f.newID(12)
 	c := &certification{folder: f, failed: map[string]bool{}}
-	c.state = state{StartedAt: time.Now().UTC(), Commitment: wanted, Chains: chains}
+	c.state = state{StartedAt: f.now(), Commitment: wanted, Chains: chains}
 	dir := filepath.Join(f.Dir, c.id())
 	if err := os.Mkdir(dir, 0o700); err != nil {
 		return nil, err

@@ -1,8 +1,7 @@
 package issuer
 
 import (
-	"crypto/rand"
-	"encoding/hex"
+	"maps"
 	"slices"
 	"time"
 
@@ -77,21 +76,21 @@ func (d *delivery) accepted() bool { return d.Inclusion != nil || d.Stamp != nil
 func (s *state) id() string { return s.Commitment.CommitmentID }
 
 // add queues a record for every chain that takes its kind.
-func (s *state) add(kind RecordKind, runID string, payload []byte) {
+func (c *certification) add(kind RecordKind, runID string, payload []byte) {
 	added := &record{Kind: kind, RunID: runID, Payload: string(payload), Deliveries: map[string]*delivery{}}
-	for name, chain := range s.Chains {
-		if kind != RunResult || chain.RecordRuns {
-			added.Deliveries[name] = &delivery{CorrelationID: randomHex(16)}
+	for _, name := range slices.Sorted(maps.Keys(c.Chains)) {
+		if kind != RunResult || c.Chains[name].RecordRuns {
+			added.Deliveries[name] = &delivery{CorrelationID: c.folder.newID(16)}
 		}
 	}
 	if kind != RunResult {
 		added.Version = certificate.CommitmentVersion
-		for _, earlier := range s.Records {
+		for _, earlier := range c.Records {
 			added.Version = max(added.Version, earlier.Version+1)
 		}
 	}
 	if len(added.Deliveries) > 0 {
-		s.Records = append(s.Records, added)
+		c.Records = append(c.Records, added)
 	}
 }
 
@@ -115,10 +114,4 @@ func (s *state) binds(r *record) bool {
 		hasEVM, stamped = hasEVM || s.Chains[name].isEVM(), stamped || d.Stamp != nil
 	}
 	return stamped && !hasEVM
-}
-
-func randomHex(size int) string {
-	random := make([]byte, size)
-	rand.Read(random)
-	return hex.EncodeToString(random)
 }

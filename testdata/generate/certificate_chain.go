@@ -1,0 +1,45 @@
+//go:build tools
+
+package main
+
+import (
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argus/argus/evm"
+	"github.com/argus/argus/verifier/certificate"
+)
+
+// recordChain saves the node's answers for every block that holds a record.
+func (c *certifier) recordChain() {
+	chain := struct {
+		ChainID     jsontext.Value            `json:"chain_id"`
+		BlockNumber evm.Quantity              `json:"block_number"`
+		Blocks      map[string]jsontext.Value `json:"blocks"`
+		Receipts    map[string]jsontext.Value `json:"receipts"`
+	}{ChainID: c.call("eth_chainId"), Blocks: map[string]jsontext.Value{}, Receipts: map[string]jsontext.Value{}}
+	c.decode(c.call("eth_blockNumber"), &chain.BlockNumber)
+	for number := range chain.BlockNumber {
+		var block struct {
+			Number       string `json:"number"`
+			Transactions []struct {
+				Hash string `json:"hash"`
+			} `json:"transactions"`
+		}
+		answer := c.call("eth_getBlockByNumber", number+1, true)
+		c.decode(answer, &block)
+		for _, transaction := range block.Transactions {
+			chain.Blocks[block.Number] = answer
+			chain.Receipts[transaction.Hash] = c.call("eth_getTransactionReceipt", transaction.Hash)
+		}
+	}
+	if c.err == nil {
+		c.samples["chain.json"] = certificate.MarshalIndent(chain)
+	}
+}
+
+func (c *certifier) decode(answer []byte, into any) {
+	if c.err == nil {
+		c.err = json.Unmarshal(answer, into)
+	}
+}
