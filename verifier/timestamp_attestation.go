@@ -100,8 +100,8 @@ func (a *Attestation) compare(root chainhash.Hash, answer source.BitcoinAnswer) 
 	switch {
 	case block == nil && answer.Candidate != nil:
 		a.Block = describeBlock(answer.Candidate)
-		a.set(TimestampNoBlockData, "untrusted_block", "%v. The header took 2^%d hashes, and work alone settles nothing: if an explorer has this hash at this height, give --trusted-block %d:%s",
-			answer.Err, a.Block.Log2Work, a.Height, a.Block.Hash)
+		a.set(TimestampNoBlockData, "untrusted_block", "%v. The matching header in %s took 2^%d hashes, and work alone settles nothing: if an explorer has this hash at this height, give --trusted-block %d:%s",
+			answer.Err, a.Block.Source, a.Block.Log2Work, a.Height, a.Block.Hash)
 		return
 	case block == nil:
 		a.set(TimestampNoBlockData, "no_block_data", "%v. Give --btc-headers with that block, or check by eye that Bitcoin block %d has Merkle root %s", answer.Err, a.Height, root)

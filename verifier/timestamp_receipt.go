@@ -30,7 +30,7 @@ func confirmReceipts(ctx context.Context, bitcoin *source.Bitcoin, stamps []stam
 		case !bytes.Equal(proof.Digest(), digest[:]):
 			results[i].set(TimestampMismatch, "digest_mismatch", "the receipt is of digest %x, and this record's payload has %x", proof.Digest(), digest)
 		default:
-			// Without its path and children, the rest of the tree can be freed.
+			// Dropping the path frees the rest of the tree; a document may hold thousands.
 			only := proof.Tree.Attestations()[0]
 			only.Path = nil
 			claimed, readable = append(claimed, only), append(readable, i)

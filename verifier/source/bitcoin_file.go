@@ -77,7 +77,7 @@ func rootTable(text []byte) offlineSource {
 	const name = "the root table"
 	var table map[string]jsontext.Value
 	if json.Unmarshal(text, &table) != nil {
-		return unusable(name, errors.New("it is not a JSON object that lists each height once"))
+		return unusable(name, errors.New("it is not plain JSON (no comments or trailing commas) that lists each height once"))
 	}
 	return func(query BitcoinQuery) BitcoinAnswer {
 		value, ok := table[strconv.FormatUint(query.Height, 10)]
@@ -128,7 +128,7 @@ func (l headerList) find(query BitcoinQuery) BitcoinAnswer {
 		return BitcoinAnswer{Err: l.tooCheap(query.Height, err)}
 	}
 	return BitcoinAnswer{
-		Err:       fmt.Errorf("%s has a header with this root, but no trusted hash shows it to be block %d", l.name, query.Height),
+		Err:       fmt.Errorf("no trusted hash shows which header is block %d", query.Height),
 		Candidate: blockOf(found.Header, query.Height, LevelWork, l.name),
 	}
 }

@@ -60,7 +60,7 @@ type TrustedBlocks struct {
 //	bitcoin HEIGHT:HASH
 //	84532 NUMBER:HASH     # only on the EVM chain with this id
 func (t *TrustedBlocks) Add(file []byte) error {
-	lines := strings.Split(string(decodeText(file)), "\n")
+	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(decodeText(file))), "\n")
 	for i, line := range lines {
 		line, _, _ = strings.Cut(line, "#")
 		fields := strings.FieldsFunc(strings.ToLower(line), func(r rune) bool { return r == ':' || unicode.IsSpace(r) })

@@ -36,6 +36,7 @@ func TestTrustedBlocksAsPeopleWriteThem(t *testing.T) {
 		"84532 1200:0x" + someBlock + " # set":      {true, false, false},
 		"\ufeff# mine\r\n\r\n" + someBlock + "\r\n": {true, true, true},
 		inUTF16("# mine\r\n1200:" + someBlock):      {true, false, true},
+		"# mine\r" + someBlock:                      {true, true, true},
 		"# " + someBlock:                            {},
 	} {
 		trusted := trustedBlocks(t, text)
@@ -85,7 +86,7 @@ func FuzzTrustedBlocks(f *testing.F) {
 		if trusted.Add([]byte("\n"+text)) != nil || !trusted.TrustsEVM(84532, 7, hash) {
 			return
 		}
-		for line := range strings.Lines(strings.ToLower(text)) {
+		for line := range strings.Lines(strings.ToLower(strings.ReplaceAll(text, "\r", "\n"))) {
 			if strings.Contains(strings.Split(line, "#")[0], someBlock) {
 				return
 			}
