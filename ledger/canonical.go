@@ -24,7 +24,7 @@ func AppendCanonical(dst, payload []byte) ([]byte, error) {
 		}
 		p.cause, p.faultAt = "text after the payload", i
 	}
-	return dst, p.syntaxError(0)
+	return dst, &SyntaxError{Cause: p.cause, Column: p.faultAt + 1}
 }
 
 // canonicalState is the parser's output while it reads a payload. Text that is

@@ -66,8 +66,12 @@ func (c *chunker) fill(chunk []byte) (filled []byte, end int) {
 		n, c.err = c.in.Read(chunk[len(chunk):size])
 		chunk = chunk[:len(chunk)+n]
 	}
-	if c.atStart && len(chunk) >= len(byteOrderMark) {
+	if c.atStart && (len(chunk) >= formSize || c.err != nil) {
 		c.atStart, start = false, 0
+		if err := checkForm(chunk); err != nil {
+			c.err = err
+			return nil, 0
+		}
 		if bytes.HasPrefix(chunk, []byte(byteOrderMark)) {
 			chunk = append(chunk[:0], chunk[len(byteOrderMark):]...)
 		}

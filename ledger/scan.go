@@ -12,9 +12,16 @@ type SyntaxError struct {
 	Cause string
 	// Column counts bytes from 1.
 	Column int
+	// Layout marks JSON that is not laid out one record to a line, as a formatter leaves it.
+	Layout bool
 }
 
-func (e *SyntaxError) Error() string { return fmt.Sprintf("%s at column %d", e.Cause, e.Column) }
+func (e *SyntaxError) Error() string {
+	if e.Layout {
+		return e.Cause
+	}
+	return fmt.Sprintf("%s at column %d", e.Cause, e.Column)
+}
 
 const (
 	causeEndsEarly = "the line ends early"
@@ -54,6 +61,9 @@ func (p *parser) fail(i int, cause string) int {
 }
 
 func (p *parser) syntaxError(lineStart int) *SyntaxError {
+	if cause := layoutFault(p.src, lineStart, p.faultAt); cause != "" {
+		return &SyntaxError{Cause: cause, Column: 1, Layout: true}
+	}
 	return &SyntaxError{Cause: p.cause, Column: p.faultAt - lineStart + 1}
 }
 

@@ -59,23 +59,29 @@ type Host struct {
 // certificate or reveal; for [KindOTS] it is the stamped file, if there is one.
 // Several inputs are the consecutive files of one ledger.
 func Verify(ctx context.Context, request *Request, host Host, inputs ...io.Reader) (*Report, error) {
+	return reportOn(request, func(report *Report) error {
+		switch {
+		case request.Kind == KindLedger && len(inputs) > 0:
+			return verifyLedger(ctx, request, host, inputs, report)
+		case request.Kind == KindOTS && len(inputs) == 0:
+			return verifyTimestamp(ctx, request, host, nil, report)
+		case len(inputs) != 1:
+			return usageError("a request of kind %s cannot take %d inputs", request.Kind, len(inputs))
+		case request.Kind == KindOTS:
+			return verifyTimestamp(ctx, request, host, inputs[0], report)
+		case request.Kind == KindEvent:
+			return verifyEvent(ctx, request, host, inputs[0], report)
+		default:
+			return verifySeries(ctx, request, host, inputs[0], report)
+		}
+	})
+}
+
+// reportOn has check fill in a report, and decides the verdict.
+func reportOn(request *Request, check func(*Report) error) (*Report, error) {
 	report, err := newReport(request)
-	if err != nil {
-		return nil, err
-	}
-	switch {
-	case request.Kind == KindLedger && len(inputs) > 0:
-		err = verifyLedger(ctx, request, host, inputs, report)
-	case request.Kind == KindOTS && len(inputs) == 0:
-		err = verifyTimestamp(ctx, request, host, nil, report)
-	case len(inputs) != 1:
-		err = usageError("a request of kind %s cannot take %d inputs", request.Kind, len(inputs))
-	case request.Kind == KindOTS:
-		err = verifyTimestamp(ctx, request, host, inputs[0], report)
-	case request.Kind == KindEvent:
-		err = verifyEvent(ctx, request, host, inputs[0], report)
-	default:
-		err = verifySeries(ctx, request, host, inputs[0], report)
+	if err == nil {
+		err = check(report)
 	}
 	if err != nil {
 		return nil, AsError(err)

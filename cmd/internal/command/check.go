@@ -17,15 +17,6 @@ import (
 	"github.com/argus/argus/wasm/host"
 )
 
-// reportFlags are taken by every command that prints a report.
-func reportFlags() []cli.Flag {
-	return []cli.Flag{
-		&cli.BoolFlag{Name: "json", Usage: "print the report as JSON"},
-		&cli.StringSliceFlag{Name: "require", Usage: "fail unless each `CLAIM[,CLAIM]` is proved"},
-		&cli.StringFlag{Name: "wasm", Usage: "run the check inside this `MODULE` (argus.wasm)", TakesFile: true},
-	}
-}
-
 // A job is one report to make.
 type job struct {
 	// name is the file that the report is about.
@@ -41,6 +32,9 @@ type job struct {
 
 // runJobs prints a report for each job, and returns the worst exit code.
 func runJobs(ctx context.Context, cmd *cli.Command, jobs ...job) error {
+	if err := refuseEmptyFlags(cmd); err != nil {
+		return err
+	}
 	checker, err := newChecker(ctx, cmd)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -23,77 +24,72 @@ Examples:
   argus verify audit.jsonl
   argus verify certificate.json evidence.json --trusted-blocks blocks.txt
   argus verify report.pdf.ots --btc-headers headers.bin`,
-		Flags: slices.Concat(reportFlags(), inCategory("Ledgers", ledgerFlags()), inCategory("Checkpoints", checkpointFlags()),
-			inCategory("Certificates and reveals", certificateFlags()), inCategory("Timestamps", stampedFileFlags()),
-			inCategory("Bitcoin and trusted blocks", bitcoinFlags())),
+		Flags:  flagsFor(verifier.KindLedger, verifier.KindCertificate, verifier.KindOTS),
 		Action: verifyFiles,
 	}
 }
 
-func inCategory(name string, flags []cli.Flag) []cli.Flag {
-	for _, flag := range flags {
-		flag.(cli.CategorizableFlag).SetCategory(name)
+func evidencePaths(cmd *cli.Command) ([]string, error) {
+	paths := cmd.Args().Slice()
+	if len(paths) == 0 {
+		return nil, usageError("name at least one file, or - for standard input")
 	}
-	return flags
+	if first := slices.Index(paths, standardInput); first >= 0 && slices.Contains(paths[first+1:], standardInput) {
+		return nil, usageError("standard input can be read only once")
+	}
+	return paths, nil
 }
 
 func verifyFiles(ctx context.Context, cmd *cli.Command) error {
-	paths := cmd.Args().Slice()
-	if len(paths) == 0 {
-		return usageError("name at least one file")
+	paths, err := evidencePaths(cmd)
+	if err != nil {
+		return err
 	}
 	files, problems := make([]verifier.File, len(paths)), make([]error, len(paths))
 	for i, path := range paths {
 		files[i], problems[i] = recognise(path)
 	}
 	var jobs []job
+	var kinds []verifier.Kind
 	for _, planned := range verifier.Plan(files, cmd.Bool("joined")) {
 		job := job{name: paths[planned.Subject], request: verifier.Request{Kind: planned.Kind}, problem: problems[planned.Subject]}
-		for _, i := range planned.Inputs {
-			job.inputs = append(job.inputs, paths[i])
-		}
-		if job.problem == nil && planned.Problem != "" {
-			job.problem = errors.New(planned.Problem)
-		}
 		if job.problem == nil {
-			job.problem = job.prepare(cmd, planned.Attach, paths)
+			job.problem = job.follow(cmd, planned, paths)
 		}
-		jobs = append(jobs, job)
+		jobs, kinds = append(jobs, job), append(kinds, planned.Kind)
+	}
+	if !slices.ContainsFunc(jobs, func(j job) bool { return j.problem != nil }) {
+		if err := refuseIdleFlags(cmd, kinds); err != nil {
+			return err
+		}
 	}
 	return runJobs(ctx, cmd, jobs...)
 }
 
 func recognise(path string) (verifier.File, error) {
-	in, err := openInputs([]string{path})
+	head, err := peek(path, verifier.RecogniseSize)
 	if err != nil {
 		return verifier.File{Name: path, Kind: verifier.KindUnknown}, err
 	}
-	defer in.close()
-	return verifier.Recognise(path, in.readers[0])
+	return verifier.Recognise(path, bytes.NewReader(head))
 }
 
-// prepare fills the request from the paired files, and then from the flags of its kind.
-func (j *job) prepare(cmd *cli.Command, attach map[string]int, paths []string) (err error) {
+// follow fills the job from the files that the plan gives it, and then from the flags.
+func (j *job) follow(cmd *cli.Command, planned verifier.Job, paths []string) (err error) {
+	if planned.Problem != "" {
+		return errors.New(planned.Problem)
+	}
+	for _, i := range planned.Inputs {
+		j.inputs = append(j.inputs, paths[i])
+	}
 	members := map[string]*[]byte{
 		verifier.AttachCertificate: &j.request.Certificate, verifier.AttachEvidence: &j.request.Evidence,
 		verifier.AttachCheckpoint: &j.request.Checkpoint, verifier.AttachProof: &j.request.OTSProof,
 	}
-	for member, i := range attach {
+	for member, i := range planned.Attach {
 		if *members[member], err = readFile(paths[i], maxOptionFileSize); err != nil {
 			return err
 		}
 	}
-	appliers := map[verifier.Kind][]func(*cli.Command, *job) error{
-		verifier.KindLedger:      {applyLedgerFlags, applyCheckpointFlags, applyBitcoinFlags},
-		verifier.KindEvent:       {applyCheckpointFlags},
-		verifier.KindCertificate: {applyCertificateFlags, applyBitcoinFlags},
-		verifier.KindReveal:      {applyCertificateFlags, applyBitcoinFlags},
-		verifier.KindOTS:         {applyStampedFileFlags, applyBitcoinFlags},
-	}
-	for _, apply := range appliers[j.request.Kind] {
-		if err := apply(cmd, j); err != nil {
-			return err
-		}
-	}
-	return nil
+	return j.applyFlags(cmd)
 }

@@ -1,11 +1,86 @@
 package render
 
-// OWNER: lead (placeholder)
+import (
+	"fmt"
+	"slices"
+	"strings"
 
-import "github.com/argus/argus/verifier"
+	"github.com/argus/argus/ledger"
+	"github.com/argus/argus/verifier"
+)
 
-func (p *page) ledger(report *verifier.Report, _ []string) {
+func (p *page) ledger(report *verifier.Report, inputs []string) {
+	section := report.Ledger
 	p.headline(report)
-	p.claims(report.Claims)
+	p.line("")
+	// Of the two claims about the chain, the one that does not apply is left to the JSON.
+	p.claims(slices.DeleteFunc(slices.Clone(report.Claims), func(c verifier.Claim) bool {
+		return c.ID == verifier.SliceIntact && !c.Required
+	}))
+	if section.Sound != nil || section.Break != nil {
+		p.line("")
+	}
+	if broken := section.Break; broken != nil {
+		p.brokenEvent(broken, inputs)
+	} else if sound := section.Sound; sound != nil {
+		p.line("head: %d:%s", sound.LastSequence, section.HeadHash)
+	}
+	if len(section.Map) > 0 {
+		p.line("")
+		p.ledgerMap(section.Map, inputs)
+	}
+	for _, warning := range section.Warnings {
+		p.line("warning: %s", warning)
+	}
 	p.notes(report.Notes)
+}
+
+func (p *page) brokenEvent(broken *verifier.Span, inputs []string) {
+	if broken.Line > 0 {
+		p.line("break:    %s:%d (%s)", inputs[max(broken.File, 1)-1], broken.Line, spanName(broken.Kind))
+	}
+	if broken.StoredHash != "" {
+		p.line("stored:   %s", broken.StoredHash)
+	}
+	if broken.ExpectedHash != "" {
+		p.line("expected: %s", broken.ExpectedHash)
+	}
+}
+
+func spanName(kind ledger.SpanKind) string {
+	return verifier.Printable(strings.ReplaceAll(string(kind), "_", " "))
+}
+
+func (p *page) ledgerMap(spans []verifier.Span, inputs []string) {
+	places := make([]string, len(spans))
+	placeWidth, nameWidth := 0, 0
+	for i := range spans {
+		places[i] = spanPlace(&spans[i], inputs)
+		placeWidth, nameWidth = max(placeWidth, len(places[i])), max(nameWidth, len(spans[i].Kind))
+	}
+	for i := range spans {
+		c := red
+		if spans[i].Kind == ledger.Sound {
+			c = green
+		}
+		p.labelled(c, fmt.Sprintf("  %-*s", nameWidth, spanName(spans[i].Kind)), "  %-*s  %s", placeWidth, places[i], spans[i].Detail)
+	}
+}
+
+func spanPlace(span *verifier.Span, inputs []string) string {
+	at := func(file int, line uint64) string { return fmt.Sprintf("%s:%d", inputs[file-1], line) }
+	switch {
+	case span.Line == 0:
+		return "at the end"
+	case span.File != span.LastFile:
+		return at(span.File, span.Line) + " to " + at(span.LastFile, span.LastLine)
+	case span.File > 0 && span.Line < span.LastLine:
+		return fmt.Sprintf("%s-%d", at(span.File, span.Line), span.LastLine)
+	case span.File > 0:
+		return at(span.File, span.Line)
+	case span.Line < span.LastLine:
+		return fmt.Sprintf("lines %d-%d", span.Line, span.LastLine)
+	default:
+		return fmt.Sprintf("line %d", span.Line)
+	}
 }
