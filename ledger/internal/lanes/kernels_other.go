@@ -1,3 +1,5 @@
+//go:build purego || !(amd64 || (wasm && go1.27))
+
 package lanes
 
 // kernels is empty here, which leaves every message to crypto/sha256.

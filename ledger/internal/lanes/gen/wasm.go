@@ -1,0 +1,163 @@
+//go:build tools
+
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// wasmSIMD keeps one word of four messages in each vector: the working variables
+// in V0 to V7, scratch in V8 to V15, and the message schedule in the frame.
+//
+// Go's assembler reads the offset of a store and the lane of a replacement from
+// a second operand, and silently drops a first: hence the "$0," before them. It
+// encodes no shuffle, so lanes are gathered one by one.
+func wasmSIMD(a *assembly) {
+	a.header("go1.27 && !purego")
+	var splats []uint32
+	for _, k := range roundConstants() {
+		splats = append(splats, k, k, k, k)
+	}
+	a.table("·roundConstants", splats)
+	wasmCompress(a)
+	wasmEmit(a)
+}
+
+// An expression is a list of instructions that leaves one value on the stack.
+type expression []string
+
+func code(format string, args ...any) expression { return expression{fmt.Sprintf(format, args...)} }
+
+func get(register string) expression { return code("Get %s", register) }
+
+func address(register string) expression { return code("Get %s; I32WrapI64", register) }
+
+func fold(operator string, first expression, rest ...expression) expression {
+	for _, operand := range rest {
+		first = slices.Concat(first, operand, expression{operator})
+	}
+	return first
+}
+
+func sum(first expression, rest ...expression) expression { return fold("I32x4Add", first, rest...) }
+
+func xor(first expression, rest ...expression) expression { return fold("V128Xor", first, rest...) }
+
+func constant(words []uint32) expression {
+	half := func(i int) int64 { return int64(words[i+1])<<32 | int64(words[i]) }
+	return code("V128Const $%d, $%d", half(0), half(2))
+}
+
+func shift(operator string, x expression, bits int) expression {
+	return fold(operator, x, code("I32Const $%d", bits))
+}
+
+// gather makes a vector of the words at four memory operands.
+func gather(operand func(i int) string) expression {
+	vector := code("I32Load %s; I32x4Splat", operand(0))
+	for i := 1; i < 4; i++ {
+		vector = append(vector, fmt.Sprintf("I32Load %s; I32x4ReplaceLane $0, $%d", operand(i), i))
+	}
+	return vector
+}
+
+func (a *assembly) set(register string, value expression) {
+	a.op("%s; Set %s", strings.Join(value, "; "), register)
+}
+
+func (a *assembly) store(base expression, offset int, value expression) {
+	a.op("%s; V128Store $0, $%d", strings.Join(slices.Concat(base, value), "; "), offset)
+}
+
+// wasmSigma spells each rotation as two shifts, since there is no vector rotation.
+func wasmSigma(s sigma, register string) expression {
+	var terms []expression
+	for i, bits := range s.by {
+		terms = append(terms, shift("I32x4ShrU", get(register), bits))
+		if i < 2 || !s.lastShift {
+			terms = append(terms, shift("I32x4Shl", get(register), 32-bits))
+		}
+	}
+	return xor(xor(terms[0], terms[1:3]...), xor(terms[3], terms[4:]...))
+}
+
+func scheduled(round int) expression { return code("V128Load %d(SP)", 16*(round%16)) }
+
+func wasmCompress(a *assembly) {
+	a.compressFunction("SIMD", 16*16)
+	a.compressArguments("MOVD", "R4", "R5", "R6", "R7", "R8")
+	a.op("MOVD $·roundConstants(SB), R9")
+	for lane := range 4 {
+		a.op("Get R6; I64Load32U %d(R7); I64Add; Set R%d", 4*lane, lane)
+	}
+	for i := range 8 {
+		a.set(fmt.Sprintf("V%d", i), code("V128Load %d(R5)", 16*i))
+	}
+	a.op("Loop")
+	for round := range 64 {
+		wasmSchedule(a, round)
+		wasmRound(a, round)
+	}
+	for i := range 8 {
+		register := fmt.Sprintf("V%d", i)
+		a.set(register, sum(get(register), code("V128Load %d(R5)", 16*i)))
+		a.store(address("R4"), 16*i, get(register))
+	}
+	for lane := range 4 {
+		a.op("Get R%d; I64Const $64; I64Add; Set R%[1]d", lane)
+	}
+	a.op("Get R4; Set R5")
+	a.op("Get R8; I64Const $1; I64Sub; Tee R8; I32WrapI64; BrIf $0")
+	a.op("End")
+	a.op("RET")
+}
+
+// wasmSchedule leaves the round's message word in V8.
+func wasmSchedule(a *assembly, round int) {
+	if round < 16 {
+		word := gather(func(lane int) string { return fmt.Sprintf("%d(R%d)", 4*round, lane) })
+		a.set("V8", fold("I8x16Swizzle", word, constant(swapBytes)))
+	} else {
+		a.set("V9", scheduled(round-15))
+		a.set("V10", scheduled(round-2))
+		a.set("V8", sum(scheduled(round-16), wasmSigma(smallSigma0, "V9"), scheduled(round-7), wasmSigma(smallSigma1, "V10")))
+	}
+	if round < 62 {
+		a.store(get("SP"), 16*(round%16), get("V8"))
+	}
+}
+
+func wasmRound(asm *assembly, round int) {
+	a, b, c, d, e, f, g, h := working("V", round)
+	// One round's a^b is the next one's b^c.
+	ab, bc := fmt.Sprintf("V%d", 11+round%2), fmt.Sprintf("V%d", 12-round%2)
+	if round == 0 {
+		asm.set(bc, xor(get(b), get(c)))
+	}
+	choice := xor(fold("V128And", xor(get(f), get(g)), get(e)), get(g))
+	asm.set(h, sum(get(h), get("V8"), code("V128Load %d(R9)", 16*round), choice, wasmSigma(bigSigma1, e)))
+	asm.set(d, sum(get(d), get(h)))
+	asm.set(ab, xor(get(a), get(b)))
+	asm.set(h, sum(get(h), xor(fold("V128And", get(bc), get(ab)), get(b)), wasmSigma(bigSigma0, a)))
+}
+
+func wasmEmit(a *assembly) {
+	a.emitFunction("SIMD")
+	a.emitArguments("MOVD", "R0", "R1", "R2")
+	halves := [][]uint32{spread(3, 2, 1, 0, 7, 6, 5, 4), spread(11, 10, 9, 8, 15, 14, 13, 12)}
+	nibbles := constant([]uint32{0x0f0f0f0f, 0x0f0f0f0f, 0x0f0f0f0f, 0x0f0f0f0f})
+	for lane := range 4 {
+		a.op("Get R1; I64Load32U %d(R2); I64Add; Set R3", 4*lane)
+		for pair := range 4 {
+			if pair%2 == 0 {
+				a.set("V0", gather(func(word int) string { return fmt.Sprintf("%d(R0)", 16*(2*pair+word)+4*lane) }))
+			}
+			a.set("V1", fold("I8x16Swizzle", get("V0"), constant(halves[pair%2])))
+			digits := fold("V128And", xor(shift("I16x8ShrU", get("V1"), 4), shift("I16x8Shl", get("V1"), 8)), nibbles)
+			a.store(address("R3"), 16*pair, fold("I8x16Swizzle", constant(hexDigits), digits))
+		}
+	}
+	a.op("RET")
+}
