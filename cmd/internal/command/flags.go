@@ -44,13 +44,16 @@ func (g flagGroup) appliesTo(kinds ...verifier.Kind) bool {
 func flagsFor(kinds ...verifier.Kind) []cli.Flag {
 	flags := reportFlags()
 	for _, group := range flagGroups() {
-		if !group.appliesTo(kinds...) {
-			continue
+		if group.appliesTo(kinds...) {
+			flags = append(flags, inCategory(group.title, group.flags())...)
 		}
-		for _, flag := range group.flags() {
-			flag.(cli.CategorizableFlag).SetCategory(group.title)
-			flags = append(flags, flag)
-		}
+	}
+	return flags
+}
+
+func inCategory(title string, flags []cli.Flag) []cli.Flag {
+	for _, flag := range flags {
+		flag.(cli.CategorizableFlag).SetCategory(title)
 	}
 	return flags
 }

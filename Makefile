@@ -1,0 +1,106 @@
+# Go 1.27's assembler has wasm SIMD. `make GOTOOLCHAIN=local` builds with Go 1.26, more slowly in wasm.
+export GOTOOLCHAIN = go1.27.3
+export CGO_ENABLED = 0
+
+# The originals and other peers are installed here, outside the repository.
+export ARGUS_PEERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/argus-peers
+FUZZTIME ?= 10m
+
+BUILD = go build -trimpath -buildvcs=false -ldflags='-s -w -buildid='
+WASM = GOOS=wasip1 GOARCH=wasm
+SITE = go -C site run ./build -wasm ../dist/argus.wasm -out ../dist
+# ./... leaves out testdata.
+PACKAGES = ./... ./testdata/testenv ./testdata/workload
+TAGS = tools,interop,release
+GOLANGCI = .tools/bin/golangci-lint
+NODE_TOOLS = .tools/node_modules/.package-lock.json site/node_modules/.package-lock.json wasm/js/node_modules/.package-lock.json
+PYTHON_TOOLS = .tools/venv/.installed
+
+.PHONY: build site demo test test-go test-wasm test-js lint check bench interop fuzz generate dist peers clean
+
+build:
+	$(BUILD) -o dist/ ./cmd/argus ./cmd/argus-verify
+	$(WASM) $(BUILD) -buildmode=c-shared -o dist/argus.wasm ./wasm
+
+site: build
+	$(SITE)
+
+demo: build
+	$(SITE) -serve 127.0.0.1:8080
+
+test: test-go test-wasm test-js
+
+test-go: $(NODE_TOOLS) $(PYTHON_TOOLS)
+	go test $(PACKAGES)
+	go test -tags tools ./testdata/generate ./ledger/internal/lanes/gen
+
+# The wasm kernel and the code around it, compiled to wasm and run under wazero.
+test-wasm:
+	go build -o .tools/bin/wazero github.com/tetratelabs/wazero/cmd/wazero
+	$(WASM) go test -exec '$(CURDIR)/.tools/bin/wazero run' ./ledger/internal/lanes
+
+test-js: site $(NODE_TOOLS) $(PYTHON_TOOLS)
+	npm --prefix wasm/js test
+	npm --prefix site test
+
+lint: $(GOLANGCI) $(NODE_TOOLS) $(PYTHON_TOOLS)
+	go vet -tags $(TAGS) $(PACKAGES) ./testdata/generate
+	$(WASM) go vet ./wasm ./ledger/internal/lanes
+	GOOS=windows go vet ./cmd/... ./ledger/...
+	go -C site vet ./...
+	$(GOLANGCI) run --build-tags $(TAGS) $(PACKAGES) ./testdata/generate
+	$(WASM) $(GOLANGCI) run ./wasm
+	cd site && ../$(GOLANGCI) run ./...
+	npm --prefix wasm/js run lint
+	npm --prefix site run lint
+	.tools/venv/bin/ruff check .
+	.tools/venv/bin/mypy --strict wasm/examples/python
+
+# The outside vectors, through the built commands and the module.
+check: build
+	../shared/check ledger --bin dist --wasm dist/argus.wasm
+	../shared/check certificate --bin dist --wasm dist/argus.wasm
+	../shared/check ots --bin dist --wasm dist/argus.wasm
+	../shared/check replay --bin dist
+
+bench: site peers $(NODE_TOOLS)
+	go run -tags tools ./cmd/internal/bench $(BENCHFLAGS)
+
+interop: peers
+	go test -tags interop -count=1 -run '^TestInterop' $(PACKAGES)
+
+fuzz:
+	go run -tags tools ./cmd/internal/fuzz -time $(FUZZTIME)
+
+generate: $(NODE_TOOLS)
+	go generate ./ledger/...
+	go run -tags tools ./testdata/generate
+
+dist: site $(NODE_TOOLS)
+	go run -tags tools ./cmd/internal/release
+
+clean:
+	rm -rf dist
+
+peers: $(ARGUS_PEERS)/py/bin/ots $(ARGUS_PEERS)/rust/bin/argus-verify $(ARGUS_PEERS)/rust/bin/argus-append
+
+$(ARGUS_PEERS)/py/bin/ots:
+	python3 -m venv $(ARGUS_PEERS)/py
+	$(ARGUS_PEERS)/py/bin/pip install --quiet 'argus-ledger>=0.1.0a5,<=0.1.0a8' opentimestamps-client==0.7.2
+
+$(ARGUS_PEERS)/rust/bin/argus-verify:
+	cargo install argus-ledger --version 0.1.0-alpha.8 --root $(ARGUS_PEERS)/rust
+
+$(ARGUS_PEERS)/rust/bin/argus-append:
+	cargo install --path cmd/internal/bench/rustwriter --root $(ARGUS_PEERS)/rust --target-dir $(ARGUS_PEERS)/target
+
+%/node_modules/.package-lock.json: %/package-lock.json
+	npm --prefix $* ci --no-audit --no-fund
+
+$(PYTHON_TOOLS): .tools/requirements.txt
+	python3 -m venv .tools/venv
+	.tools/venv/bin/pip install --quiet -r $<
+	touch $@
+
+$(GOLANGCI):
+	GOBIN=$(CURDIR)/.tools/bin go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
