@@ -10,10 +10,10 @@ import (
 	"github.com/evanw/esbuild/pkg/api"
 )
 
-// The first releases with both WebAssembly SIMD and DecompressionStream.
+// The first releases with all of WebAssembly SIMD, DecompressionStream and :has().
 var browsers = []api.Engine{
 	{Name: api.EngineChrome, Version: "111"},
-	{Name: api.EngineFirefox, Version: "113"},
+	{Name: api.EngineFirefox, Version: "121"},
 	{Name: api.EngineSafari, Version: "16.4"},
 }
 

@@ -14,3 +14,16 @@ export function size(bytes: number): string {
   const unit = ["kB", "MB", "GB", "TB"][thousands - 1];
   return unit ? `${(bytes / 1000 ** thousands).toFixed(1)} ${unit}` : count(bytes, "byte");
 }
+
+/** "2026-10-01 09:30:00 UTC", from RFC 3339 in UTC or from Unix seconds. */
+export function time(value: string | number): string {
+  const text = typeof value === "string" ? value : new Date(value * 1000).toISOString().replace(".000", "");
+  return text.replace(/T(.*)Z$/, " $1 UTC");
+}
+
+/** Turns a clause from a report into a sentence. */
+export function sentence(clause: string): string {
+  // A first word such as prev_hash or sha256 is a name, and keeps its case.
+  const capitalised = clause.replace(/^[a-z](?=[a-z]*[ ,:;'])/, (initial) => initial.toUpperCase());
+  return /(^|[.?])$/.test(clause) ? capitalised : `${capitalised}.`;
+}

@@ -1,0 +1,62 @@
+import type { Check, Report } from "../../../wasm/js/src/index.ts";
+import { h, type Child } from "../ui/dom.ts";
+import { count, sentence } from "../ui/format.ts";
+import { disclosure, inBatches } from "../ui/lists.ts";
+import { status } from "../ui/status.ts";
+import { section } from "./section.ts";
+import { checkTones } from "./tones.ts";
+
+/** The contradictions alone. One can fail the verdict while every claim stands. */
+export function findingsView({ checks }: Report): Child {
+  const mismatches = checks.filter((check) => check.status === "mismatch");
+  return mismatches.length > 0 && section("What does not match", checkList(mismatches, 5));
+}
+
+export function checksView({ checks, notes = [], not_anchored: notAnchored = [], certificate }: Report): Child {
+  const notCovered = certificate?.not_covered ?? [];
+  if (checks.length + notes.length === 0) return undefined;
+  return section(
+    "Details",
+    notes.length > 0 && remarks(notes),
+    h(
+      "div",
+      {},
+      checks.length > 0 && printed(disclosure(`${count(checks.length, "check")} made`, checkList(checks, 50))),
+      notAnchored.length + notCovered.length > 0 &&
+        printed(
+          disclosure(
+            "What no record covers",
+            notAnchored.length > 0 && remarks(notAnchored),
+            h("p", { class: "small muted remainder" }, "These members could differ without failing a check: ", h("code", {}, notCovered.join(", "))),
+          ),
+        ),
+    ),
+  );
+}
+
+function printed(details: HTMLDetailsElement): HTMLDetailsElement {
+  details.classList.add("printed-open");
+  return details;
+}
+
+function remarks(texts: string[]): HTMLElement {
+  return inBatches(h("ul", { class: "remarks" }), texts, (text) => h("li", {}, sentence(text)));
+}
+
+function checkList(checks: Check[], first: number): HTMLElement {
+  return inBatches(h("ul", { class: "statements" }), checks, checkView, first);
+}
+
+function checkView(check: Check): HTMLElement {
+  return h(
+    "li",
+    {},
+    status(checkTones[check.status], check.status),
+    h(
+      "div",
+      {},
+      h("p", { class: "statement" }, h("strong", {}, check.name), h("code", { class: "muted" }, check.code)),
+      h("p", { class: "muted" }, sentence(check.detail)),
+    ),
+  );
+}

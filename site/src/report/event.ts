@@ -1,0 +1,33 @@
+import type { EventReport, Report } from "../../../wasm/js/src/index.ts";
+import { h, type Child } from "../ui/dom.ts";
+import { number } from "../ui/format.ts";
+import { hash } from "../ui/hash.ts";
+import { facts } from "../ui/lists.ts";
+import { rail, stop } from "./rail.ts";
+import { section } from "./section.ts";
+import { outcomeTones } from "./tones.ts";
+
+/** One event, and the way from its hash to the root of its checkpoint. */
+export function eventView({ outcome, checkpoint }: Report, event: EventReport, payload?: string): Child {
+  return [
+    section(
+      outcome === "verified" ? "The event" : "The event, on the proof’s word",
+      facts({
+        Sequence: number(event.sequence),
+        Type: event.event_type,
+        Actor: event.actor,
+        Dated: h("code", {}, event.timestamp),
+        Identifier: h("code", {}, event.event_id),
+        Payload: payload && h("pre", {}, payload),
+      }),
+    ),
+    section(
+      "From the event to the checkpoint",
+      rail(
+        stop(undefined, h("strong", {}, "Hash of the event"), hash(event.event_hash)),
+        event.path.map((sibling) => stop(undefined, `Joined with the hash of ${sibling.side === "left" ? "earlier" : "later"} events`, hash(sibling.hash))),
+        stop(outcomeTones[outcome], h("strong", {}, "Root reached"), event.computed_root && hash(event.computed_root, checkpoint?.root)),
+      ),
+    ),
+  ];
+}

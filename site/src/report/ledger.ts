@@ -1,0 +1,78 @@
+import type { LedgerReport, ledger as format, Report, Span } from "../../../wasm/js/src/index.ts";
+import { button, h, type Child } from "../ui/dom.ts";
+import { count, number, sentence, time } from "../ui/format.ts";
+import { hash } from "../ui/hash.ts";
+import { facts, inBatches } from "../ui/lists.ts";
+import { status } from "../ui/status.ts";
+import { neighboursView, type ReadAround } from "./neighbours.ts";
+import { section } from "./section.ts";
+import { stripView } from "./strip.ts";
+import "./ledger.css";
+
+const spanNames: Record<format.SpanKind, string> = {
+  sound: "Consistent",
+  edited: "Edited",
+  malformed: "Not a record",
+  torn_last_line: "Cut short",
+  bad_timestamp: "Bad date",
+  bad_signature: "Bad signature",
+  anchor_mismatch: "Not as anchored",
+  missing: "Missing",
+  repeated: "Repeated",
+  forked: "Broken link",
+  reordered: "Reordered",
+  clock_stepped_back: "Dated too early",
+  truncated: "Truncated",
+};
+
+/** The picture of a ledger, then its breaks and the events around them. */
+export function ledgerView(report: Report, ledger: LedgerReport, readAround?: ReadAround): Child {
+  const spans = ledger.map ?? [ledger.sound, ledger.break].filter((span) => span !== undefined);
+  const breaks = spans.filter((span) => span.kind !== "sound");
+  if (spans.length === 0) return undefined;
+  const view = (span: Span): HTMLElement => breakView(span, span === breaks[0], readAround);
+  return [
+    section("The ledger", stripView(ledger, spans, report.checkpoint), soundFacts(ledger)),
+    breaks.length > 0 &&
+      section(
+        ledger.map ? `${count(breaks.length, "break")}${ledger.map_truncated ? ", and more beyond the map’s limit" : ""}` : "The first break",
+        inBatches(h("ul", { class: "stack plain breaks" }), breaks, view, 10),
+      ),
+  ];
+}
+
+function soundFacts({ valid, sound, root_hash: first, head_hash: head, signature_scheme: scheme, legacy_events: legacy }: LedgerReport): Child {
+  return (
+    sound &&
+    facts({
+      [valid ? "Events" : "Sound events"]: [number(sound.events), legacy > 0 && `, ${number(legacy)} in format 1`],
+      Dated: sound.earliest && sound.latest && `${time(sound.earliest)} to ${time(sound.latest)}`,
+      "First hash": hash(first),
+      [valid ? "Head hash" : "Last sound hash"]: hash(head),
+      "Your key": scheme,
+    })
+  );
+}
+
+function breakView(span: Span, first: boolean, readAround?: ReadAround): HTMLElement {
+  const place = span.line > 0 && [span.file !== undefined && `File ${span.file}, `, `${span.file ? "line" : "Line"} ${number(span.line)}`];
+  const item = h(
+    "li",
+    { class: "stack" },
+    h("p", { class: "row" }, status("refuted", spanNames[span.kind]), place && h("span", { class: "muted" }, place)),
+    h("p", {}, sentence(span.detail)),
+    facts({
+      Stored: span.stored_hash && hash(span.stored_hash, span.expected_hash),
+      Expected: span.expected_hash && hash(span.expected_hash),
+    }),
+  );
+  if (!readAround || !place) return item;
+  // Finding a line means reading up to it, so only the first break does so unasked.
+  const open = h("p", {}, button("Show the events around it", () => {
+    const events = neighboursView(span, readAround);
+    open.replaceWith(events);
+    events.focus();
+  }, { class: "quiet" }));
+  item.append(first ? neighboursView(span, readAround) : open);
+  return item;
+}

@@ -1,0 +1,53 @@
+import type { BlockToLookUp, CertificateReport, RunReport } from "../../../wasm/js/src/index.ts";
+import { h, type Child } from "../ui/dom.ts";
+import { count, number, time } from "../ui/format.ts";
+import { hash } from "../ui/hash.ts";
+import { disclosure, facts, inBatches } from "../ui/lists.ts";
+import { explorerLink } from "./explorer.ts";
+import { section } from "./section.ts";
+
+export function runView({ run, set, sha256, format, other_runs: others = [] }: CertificateReport): HTMLElement {
+  return section(
+    run.anchored ? "The run" : "The run, on the document’s word",
+    facts({
+      Run: h("code", {}, run.id),
+      Result: result(run),
+      Finished: run.finished_at && time(run.finished_at),
+      Artifact: run.artifact_digest && hash(run.artifact_digest),
+      "Test set": count(set.scenario_count, "scenario"),
+      "Root of the set": hash(set.holdout_root),
+      Format: format,
+      "File’s SHA-256": hash(sha256),
+    }),
+    others.length > 0 &&
+      disclosure(
+        `${count(others.length, "earlier run")} against the same tests`,
+        inBatches(h("ul", { class: "remarks" }), others, (other) => h("li", {}, h("code", {}, other.id), ": ", result(other))),
+      ),
+  );
+}
+
+function result({ outcome, tallies }: RunReport): Child {
+  const counts = Object.entries<number>(tallies ?? {}).filter(([, tally]) => tally !== 0);
+  const listed = counts.map(([name, tally]) => `${number(tally)} ${name.replace("_", " ")}`).join(", ");
+  return [h("strong", {}, outcome), listed && ` (${listed})`];
+}
+
+export function lookUpView({ look_up: blocks = [] }: CertificateReport): Child {
+  return (
+    blocks.length > 0 &&
+    section(
+      "Blocks to look up",
+      h("p", {}, "An evidence file cannot vouch for its own blocks. Find each of these in a source you trust, and give the hash you see there as a trusted block."),
+      inBatches(h("ul", { class: "stack plain" }), blocks, blockView),
+    )
+  );
+}
+
+function blockView(block: BlockToLookUp): HTMLElement {
+  return h(
+    "li",
+    { class: "notice unproved" },
+    facts({ Block: `${number(block.block)} of chain ${block.chain_id}`, "Claimed hash": hash(block.hash), Explorer: explorerLink(block.explorer) }),
+  );
+}

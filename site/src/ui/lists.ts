@@ -1,0 +1,32 @@
+import { button, h, type Child } from "./dom.ts";
+import { number } from "./format.ts";
+
+/** A list of named values. One whose value is missing is left out. */
+export function facts(entries: Record<string, Child>): HTMLElement {
+  const rows = Object.entries(entries).filter(([, value]) => value);
+  return h("dl", { class: "facts" }, rows.map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value))));
+}
+
+export function disclosure(summary: Child, ...content: Child[]): HTMLDetailsElement {
+  return h("details", {}, h("summary", {}, summary), content);
+}
+
+/** Fills a list a batch at a time, since evidence can hold more items than a tab can draw. */
+export function inBatches<Item>(list: HTMLElement, items: readonly Item[], view: (item: Item) => HTMLElement, first = 20): HTMLElement {
+  const rest = h("span");
+  const more = button("Show more", () => {
+    const added = show(200);
+    added?.setAttribute("tabindex", "-1");
+    added?.focus();
+  }, { class: "quiet" });
+  const footer = h("p", { class: "row small muted remainder" }, rest, more);
+  const show = (batch: number): HTMLElement | undefined => {
+    const views = items.slice(list.children.length, list.children.length + batch).map(view);
+    list.append(...views);
+    footer.hidden = list.children.length === items.length;
+    rest.textContent = `${number(items.length - list.children.length)} more not shown.`;
+    return views[0];
+  };
+  show(first);
+  return h("div", {}, list, footer);
+}

@@ -1,0 +1,38 @@
+import type { Argus, CallOptions, Report } from "../../../wasm/js/src/index.ts";
+import { reportView, type Extras } from "../report/index.ts";
+import type { ShownLine } from "../report/neighbours.ts";
+import { captureView } from "./capture.ts";
+import { recordView } from "./record.ts";
+import { noVerdict, type Result } from "./results.ts";
+import { requestFor, type Task } from "./task.ts";
+
+/** Runs one task. It rejects only when cancelled; any other failure is a result without a verdict. */
+export async function check(argus: Argus, task: Task, options: CallOptions): Promise<Result> {
+  const subject = task.subject.name;
+  if (task.problem) return noVerdict(subject, task.problem);
+  try {
+    const request = await requestFor(task);
+    const { report, bytes } = await argus.verify(task.inputs, request, options);
+    const view = reportView(
+      report,
+      { subject, ...(await quote(argus, task, report, options.signal)) },
+      HOSTED && captureView(argus, task, request, options.signal),
+      recordView(task, bytes, await argus.version()),
+    );
+    return { subject, outcome: report.outcome, sentence: report.summary, view };
+  } catch (error) {
+    options.signal?.throwIfAborted();
+    return noVerdict(subject, error);
+  }
+}
+
+/** Has the module read out the events that a report speaks of, since a report quotes none. */
+async function quote(argus: Argus, task: Task, report: Report, signal?: AbortSignal): Promise<Extras> {
+  if (report.event) return argus.callJSON<{ payload: string }>({ op: "open_proof" }, task.inputs, { signal });
+  return {
+    readAround: async ({ file = 1, line }) => {
+      const call = { op: "show", line, before: 2, after: 2 };
+      return (await argus.callJSON<{ events: ShownLine[] }>(call, task.inputs.slice(file - 1, file), { signal })).events;
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import type { Outcome } from "../../../wasm/js/src/index.ts";
+import { outcomeTones } from "../report/tones.ts";
+import { noVerdictView, outcomeNames } from "../report/verdict.ts";
+import { button, byId, fill, h, type Child } from "../ui/dom.ts";
+import { sentence, size } from "../ui/format.ts";
+import { status } from "../ui/status.ts";
+
+export interface Result {
+  subject: string;
+  /** Missing when no verdict was reached. */
+  outcome?: Outcome;
+  sentence: string;
+  view: HTMLElement;
+}
+
+export function reasonOf(thrown: unknown): string {
+  return sentence(thrown instanceof Error ? thrown.message : String(thrown));
+}
+
+export function noVerdict(subject: string, reason: unknown, ...actions: Child[]): Result {
+  const text = reasonOf(reason);
+  return { subject, sentence: text, view: noVerdictView(text, subject, actions) };
+}
+
+/** The side of the page that shows progress, then verdicts. */
+export class ResultsPanel {
+  private readonly element = byId("results", HTMLElement);
+  private readonly announcement = byId("announcement", HTMLElement);
+
+  /** Removes every verdict. With nothing to put in their place, the guide returns. */
+  replace(...content: HTMLElement[]): void {
+    fill(this.element, content);
+    fill(this.announcement);
+    byId("guide", HTMLElement).hidden = content.length > 0;
+  }
+
+  show(results: Result[]): void {
+    const hadFocus = this.element.contains(document.activeElement);
+    this.replace(...(results.length > 1 ? [overview(results)] : []), ...results.map((result) => result.view));
+    fill(this.announcement, results.map((result) => `${result.subject}: ${nameOf(result)}. ${result.sentence} `));
+    if (hadFocus) goTo(this.element);
+  }
+
+  /** Shows a progress bar, and returns the function that moves it. */
+  showProgress(onCancel: () => void): (doing: string, bytesRead?: number, total?: number) => void {
+    const [title, amount] = [h("h2", { id: "progress-title" }, "Reading the files"), h("p", { class: "small muted" })];
+    const bar = h("progress", { "aria-labelledby": "progress-title" });
+    this.replace(h("div", { class: "card stack progress" }, title, bar, h("div", { class: "row spread" }, amount, button("Cancel", onCancel))));
+    return (doing, bytesRead = 0, total = 0) => {
+      fill(title, doing);
+      // Once all is read, what remains is waiting for a chain, which has no measure.
+      const measured = bytesRead < total;
+      fill(amount, measured && `${size(bytesRead)} of ${size(total)}`);
+      if (measured) bar.value = bytesRead / total;
+      else bar.removeAttribute("value");
+    };
+  }
+}
+
+function nameOf({ outcome }: Result): string {
+  return outcome ? outcomeNames[outcome] : "No verdict";
+}
+
+// Without it, one pass at the top could hide a failure further down.
+function overview(results: Result[]): HTMLElement {
+  const passed = results.filter((result) => result.outcome === "verified").length;
+  const line = (result: Result): HTMLElement =>
+    h(
+      "li",
+      {},
+      status(result.outcome ? outcomeTones[result.outcome] : "neutral", nameOf(result)),
+      h("div", {}, h("bdi", {}, result.subject), " ", button("Show", () => goTo(result.view), { class: "quiet", "aria-label": `Show the report on ${result.subject}` })),
+    );
+  return h("div", { class: "card stack tally" }, h("h2", {}, `${passed} of ${results.length} verified`), h("ul", { class: "statements" }, results.map(line)));
+}
+
+function goTo(element: HTMLElement): void {
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+  element.scrollIntoView();
+}
