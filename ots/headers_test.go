@@ -183,8 +183,8 @@ func TestTimeMustPassTheMedian(t *testing.T) {
 }
 
 func TestAWrongRetargetIsRefused(t *testing.T) {
-	run, real := testenv.MainnetRun(t), testenv.MainnetHeader(t, 826560).Bits()
-	for bits, want := range map[uint32][2]bool{real: {true, true}, real + 1: {false, true}, 0x17100000: {false, false}, 0x16100000: {false, false}} {
+	run, genuine := testenv.MainnetRun(t), testenv.MainnetHeader(t, 826560).Bits()
+	for bits, want := range map[uint32][2]bool{genuine: {true, true}, genuine + 1: {false, true}, 0x17100000: {false, false}, 0x16100000: {false, false}} {
 		binary.LittleEndian.PutUint32(run[2016*ots.HeaderSize+72:], bits)
 		got := [2]bool{ots.FollowsDifficultyRules(run, runStart, 2016), ots.FollowsDifficultyRules(run[ots.HeaderSize:], runStart+1, 2015)}
 		if got != want {
@@ -195,10 +195,10 @@ func TestAWrongRetargetIsRefused(t *testing.T) {
 
 // FuzzHeaders demands that whatever is vouched for is a real block at its real height.
 func FuzzHeaders(f *testing.F) {
-	real := must(hex.DecodeString(firstBlocks))
-	f.Add(real)
-	f.Add(slices.Concat(real[160:], real[:80], real[80:], real[:160]))
-	pin := ots.Pin{Hash: (*ots.Header)(real[160:]).Hash(), Height: 2, HasHeight: true}
+	genuine := must(hex.DecodeString(firstBlocks))
+	f.Add(genuine)
+	f.Add(slices.Concat(genuine[160:], genuine[:80], genuine[80:], genuine[:160]))
+	pin := ots.Pin{Hash: (*ots.Header)(genuine[160:]).Hash(), Height: 2, HasHeight: true}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		headers, err := ots.ReadHeaders(data, []ots.Pin{pin})
 		if err != nil {
@@ -209,7 +209,7 @@ func FuzzHeaders(f *testing.F) {
 			if !ok || block.Header.CheckWork(0) != nil {
 				t.Fatalf("accepted %x", raw)
 			}
-			if block.LinkedTo != nil && (block.Height > 2 || block.Header != ots.Header(real[block.Height*ots.HeaderSize:])) {
+			if block.LinkedTo != nil && (block.Height > 2 || block.Header != ots.Header(genuine[block.Height*ots.HeaderSize:])) {
 				t.Fatalf("vouched for %+v", block)
 			}
 		}

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/argus/argus/verifier"
@@ -21,12 +22,7 @@ func (p *page) timestamp(report *verifier.Report) {
 
 // attestation prints what a person needs to look a block up by eye.
 func (p *page) attestation(a verifier.Attestation) {
-	c := yellow
-	if a.Status == verifier.TimestampVerified {
-		c = green
-	} else if a.Status == verifier.TimestampMismatch {
-		c = red
-	}
+	c := cmp.Or(map[verifier.TimestampStatus]colour{verifier.TimestampVerified: green, verifier.TimestampMismatch: red}[a.Status], yellow)
 	const column = len(verifier.TimestampNoBlockData)
 	status := verifier.Printable(strings.ReplaceAll(string(a.Status), "_", " "))
 	label := "  " + status + strings.Repeat(" ", max(column-len(status), 0))
