@@ -161,7 +161,7 @@ func (s *seriesSources) route(anchor certificate.Anchor, claimedBy map[uint64]ma
 	if len(s.evm.Chains) == 0 {
 		return nil, unconfirmed("no_source", "give --rpc or --evidence to read this record")
 	}
-	id, known := claimedChainID(anchor), chainIDOfName(anchor.Chain)
+	id, known := claimedChainID(anchor), certificate.ChainIDOfName(anchor.Chain)
 	if known != 0 && id != known {
 		return nil, unconfirmed("wrong_chain", "%s is chain %d, and the anchor says chain %d", anchor.Chain, known, anchor.ChainID)
 	}
@@ -192,5 +192,5 @@ const listedInProse = 5
 
 // claimedChainID is 0 when neither the anchor nor its chain's name gives an id.
 func claimedChainID(anchor certificate.Anchor) uint64 {
-	return cmp.Or(uint64(anchor.ChainID), chainIDOfName(anchor.Chain))
+	return cmp.Or(uint64(anchor.ChainID), certificate.ChainIDOfName(anchor.Chain))
 }

@@ -10,8 +10,6 @@ type publicNetwork struct {
 	test     bool
 }
 
-const baseSepoliaID = 84532
-
 var bitcoinExplorer = publicNetwork{explorer: "https://mempool.space"}
 
 // networkOf returns the zero publicNetwork for an unknown chain id.
@@ -23,7 +21,7 @@ func networkOf(id uint64) publicNetwork {
 		return publicNetwork{"OP Mainnet", "https://optimistic.etherscan.io", false}
 	case 8453:
 		return publicNetwork{"Base", "https://basescan.org", false}
-	case baseSepoliaID:
+	case 84532:
 		return publicNetwork{"Base Sepolia", "https://sepolia.basescan.org", true}
 	case 11155111:
 		return publicNetwork{"Sepolia", "https://sepolia.etherscan.io", true}
@@ -41,13 +39,4 @@ func (n publicNetwork) link(kind string, id any) string {
 		return ""
 	}
 	return fmt.Sprintf("%s/%s/%v", n.explorer, kind, id)
-}
-
-// chainIDOfName returns 0 for any name but the one whose id Argus publishes.
-// Other names are each issuer's own choice.
-func chainIDOfName(name string) uint64 {
-	if name == "base-sepolia" {
-		return baseSepoliaID
-	}
-	return 0
 }

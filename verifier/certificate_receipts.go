@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/argus/argus/ots"
+	"github.com/argus/argus/verifier/certificate"
 )
 
 // A receiptBlock is the trusted Bitcoin block of a verified receipt.
@@ -48,7 +49,7 @@ func (a *seriesAudit) judgeReceipts(ctx context.Context, revealPayload []byte) {
 	for _, anchor := range a.anchors {
 		switch payload := payloads[anchor.role]; {
 		case anchor.judged():
-		case evmChains[anchor.Chain] || chainIDOfName(anchor.Chain) != 0:
+		case evmChains[anchor.Chain] || certificate.ChainIDOfName(anchor.Chain) != 0:
 			anchor.result = contradicted("receipt_mislabelled", "a Bitcoin receipt, which anyone can get, bears the name of an EVM chain")
 		case payload == nil && anchor.role == RoleCommitment:
 			anchor.result = flagged("payload_unknown", "the commitment's payload is only on an EVM chain, and none was read")

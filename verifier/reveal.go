@@ -171,8 +171,8 @@ func (r revealDocument) notCovered(a *seriesAudit, frozen finding) []string {
 		list.addIf(unanchored, "/run_id", "/outcome", "/artifact_digest", "/evidence_bundle_hash")
 		list.addIf(unanchored || a.verdict.Tallies == nil, "/verdict_payload_format", "/verdict_tallies", "/finished_at")
 		list.addIf(!a.setAnchored(), "/holdout_root", "/set_hash", "/criteria_hash", "/sealed_files")
-		list = append(list, "/instance_id", "/sealed_files/*/id", "/proofs/*/path", "/verdicts", "/anchored",
-			"/replay_commands", "/attempts", "/first_pass_rate", "/triage_history", "/overlap")
+		list = append(list, "/instance_id", "/sealed_files/*/id", "/proofs/*/path", "/proofs/*/proof/*/Left",
+			"/verdicts", "/anchored", "/replay_commands", "/attempts", "/first_pass_rate", "/triage_history", "/overlap")
 		list = append(list, a.uncoveredInAnchors("/anchors")...)
 	}
 	return append(list, r.Unknown...)

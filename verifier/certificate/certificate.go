@@ -115,6 +115,15 @@ type Anchor struct {
 // transaction. The chain's name plays no part.
 func (a Anchor) IsReceipt() bool { return len(a.Receipt) > 0 }
 
+// ChainIDOfName returns 0 for any name but the one whose id Argus publishes.
+// Other names are each issuer's own choice.
+func ChainIDOfName(name string) uint64 {
+	if name == "base-sepolia" {
+		return 84532
+	}
+	return 0
+}
+
 // ErrTooNew marks a document of a later format than this package knows.
 var ErrTooNew = errors.New("this verifier is too old")
 
