@@ -104,8 +104,10 @@ func (a *seriesAudit) readAnchors(ctx context.Context) {
 		if err != nil {
 			signer = evm.Address{}
 		}
-		at := certificate.Link{Block: uint64(anchor.Block), CorrelationID: anchor.CorrelationID}
-		anchor.record, anchor.miss = a.sources.findRecord(ctx, routes[i], anchor.Chain, at, signedBy(signer))
+		anchor.record, anchor.miss = a.sources.findRecord(ctx, routes[i], recordQuery{
+			Link:      certificate.Link{Block: uint64(anchor.Block), CorrelationID: anchor.CorrelationID},
+			chainName: anchor.Chain, choose: signedBy(signer), txHash: anchor.TxHash,
+		})
 	}
 }
 
@@ -156,7 +158,7 @@ func (a *seriesAudit) judgeRecord(anchor *listedAnchor, compareOther func(*liste
 	if payload.status != Verified {
 		return payload
 	}
-	if hash, err := evm.ParseHash(anchor.TxHash); anchor.TxHash != "" && (err != nil || hash != record.Hash) {
+	if !record.hasHash(anchor.TxHash) {
 		return contradicted("tx_hash_differs", "the record's transaction is %s, and the anchor says %s", record.Hash, quotedExcerpt(anchor.TxHash))
 	}
 	if record.Placed() && anchor.BlockTime != nil && anchor.BlockTime.Sub(record.time()).Abs() > clockSkew {

@@ -36,6 +36,12 @@ func (r *chainRecord) key() recordKey { return recordKey{r.chain.ID, r.Block.Num
 
 func (r *chainRecord) time() time.Time { return time.Unix(int64(r.Block.Time), 0) }
 
+// hasHash is true of an anchor's tx_hash that is right, or not given.
+func (r *chainRecord) hasHash(text string) bool {
+	hash, err := evm.ParseHash(text)
+	return text == "" || err == nil && hash == r.Hash
+}
+
 // where says what a statement about the record rests on.
 func (r *chainRecord) where() string {
 	return fmt.Sprintf("block %d of chain %d (%s)", r.Block.Number, r.chain.ID, r.chain.Source)
@@ -69,8 +75,17 @@ func signedBy(signer evm.Address) signerChoice {
 	}
 }
 
+// A recordQuery describes the record that an anchor or a back link names.
+type recordQuery struct {
+	certificate.Link
+	chainName string
+	choose    signerChoice
+	// txHash, if given, tells apart chains that have the id in the same block.
+	txHash string
+}
+
 // findRecord asks each source in turn, and prefers a record that is placed.
-func (s *seriesSources) findRecord(ctx context.Context, chains []*source.Chain, name string, at certificate.Link, choose signerChoice) (*chainRecord, recordMiss) {
+func (s *seriesSources) findRecord(ctx context.Context, chains []*source.Chain, at recordQuery) (*chainRecord, recordMiss) {
 	var best *chainRecord
 	var miss recordMiss
 	var reasons []string
@@ -82,19 +97,22 @@ func (s *seriesSources) findRecord(ctx context.Context, chains []*source.Chain, 
 			continue
 		}
 		found := s.withID(block, at.CorrelationID)
-		record, reason := s.openRecord(choose(found), found)
+		record, reason := s.openRecord(at.choose(found), found)
 		if record == nil {
 			miss.code, reasons = "record_not_found", append(reasons, fmt.Sprintf("block %d from %s %s", at.Block, chain.Source, reason))
 			if block.Complete {
-				miss.absentFrom, miss.otherSigner = append(miss.absentFrom, chain), miss.otherSigner || len(found) > 0 && choose(found) == nil
+				miss.absentFrom, miss.otherSigner = append(miss.absentFrom, chain), miss.otherSigner || len(found) > 0 && at.choose(found) == nil
 			}
 			continue
 		}
-		record.chain, record.chainName = chain, name
-		if record.Placed() {
+		record.chain, record.chainName = chain, at.chainName
+		fits := record.hasHash(at.txHash)
+		if fits && record.Placed() {
 			return record, recordMiss{}
 		}
-		best = cmp.Or(best, record)
+		if best == nil || !best.Placed() && (record.Placed() || fits && !best.hasHash(at.txHash)) {
+			best = record
+		}
 	}
 	miss.detail = strings.Join(reasons, "; ")
 	return best, miss

@@ -100,7 +100,8 @@ func (a *seriesAudit) stepBack(ctx context.Context, from *chainRecord) (*chainRe
 	}
 	// The source that showed this record comes first: two private chains may share an id.
 	others := slices.DeleteFunc(a.sources.chainsWithID(from.chain.ID), func(chain *source.Chain) bool { return chain == from.chain })
-	previous, miss := a.sources.findRecord(ctx, slices.Insert(others, 0, from.chain), from.chainName, link, a.linkedSigner(from))
+	query := recordQuery{Link: link, chainName: from.chainName, choose: a.linkedSigner(from)}
+	previous, miss := a.sources.findRecord(ctx, slices.Insert(others, 0, from.chain), query)
 	if previous == nil {
 		return nil, unconfirmed("link_unreadable", "the back link in block %d cannot be followed: %s", from.Block.Number, miss.detail)
 	}

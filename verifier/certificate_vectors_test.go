@@ -1,0 +1,243 @@
+package verifier_test
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/argus/argus/testdata/testenv"
+	"github.com/argus/argus/verifier"
+	"github.com/argus/argus/verifier/certificate"
+	"github.com/argus/argus/verifier/source"
+	"github.com/argus/argus/verifier/source/httpfetch"
+)
+
+// certificateVector reads a file of the outside vectors, or nothing for no name.
+func certificateVector(t testing.TB, name string) []byte {
+	t.Helper()
+	if name == "" {
+		return nil
+	}
+	data, err := os.ReadFile(testenv.Shared(t, "vectors", "certificate", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return data
+}
+
+// vectorNode lets a request read a recorded chain. Its Fetcher opens no socket.
+func vectorNode(t testing.TB, request *verifier.Request, name string) *testenv.Recording {
+	t.Helper()
+	request.RPC = []string{"http://127.0.0.1"}
+	return testenv.RecordedNode(t, testenv.Shared(t, "vectors", "certificate", name))
+}
+
+func verifyDocument(t testing.TB, request *verifier.Request, host verifier.Host, document []byte) *verifier.Report {
+	t.Helper()
+	report, err := verifier.Verify(t.Context(), request, host, bytes.NewReader(document))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+// expectFindings takes check codes, and claims as "id=status".
+func expectFindings(t *testing.T, report *verifier.Report, outcome verifier.Outcome, findings ...string) {
+	t.Helper()
+	var got []string
+	for _, check := range report.Checks {
+		got = append(got, check.Code)
+	}
+	for _, claim := range report.Claims {
+		got = append(got, string(claim.ID)+"="+string(claim.Status))
+	}
+	missing := slices.DeleteFunc(slices.Clone(findings), func(want string) bool { return slices.Contains(got, want) })
+	if report.Outcome != outcome || len(missing) > 0 {
+		t.Errorf("outcome %s, want %s; missing %v from %v\n%s", report.Outcome, outcome, missing, got, report.Summary)
+	}
+}
+
+type certificateCase struct {
+	Name, Command, Document, RPC, Chains, Certificate, Kind, Sound string
+
+	Headers   string `json:"btc_headers"`
+	Outcome   verifier.Outcome
+	Reference struct {
+		Exit        int
+		Error       bool
+		Checks      [][2]string
+		NotAnchored []string `json:"not_anchored"`
+	}
+}
+
+func TestCertificateVectors(t *testing.T) {
+	var index struct{ Cases []certificateCase }
+	if err := json.Unmarshal(certificateVector(t, "expected.json"), &index); err != nil || len(index.Cases) == 0 {
+		t.Fatalf("%d cases, %v", len(index.Cases), err)
+	}
+	for _, c := range index.Cases {
+		t.Run(c.Name, func(t *testing.T) {
+			request, host := &verifier.Request{Kind: verifier.KindCertificate}, verifier.Host{}
+			if c.Command == "anchor verify" {
+				request.Kind = verifier.KindReveal
+			}
+			request.Chains, request.Certificate = certificateVector(t, c.Chains), certificateVector(t, c.Certificate)
+			request.BitcoinHeaders = certificateVector(t, c.Headers)
+			if c.RPC != "" {
+				host.Fetcher = vectorNode(t, request, c.RPC)
+			}
+			report, err := verifier.Verify(t.Context(), request, host, bytes.NewReader(certificateVector(t, c.Document)))
+			if (err != nil) != c.Reference.Error {
+				t.Fatalf("error: %v", err)
+			}
+			if err == nil {
+				c.judge(t, report)
+			}
+		})
+	}
+}
+
+func (c certificateCase) judge(t *testing.T, report *verifier.Report) {
+	if report.Verified != (c.Sound != "reject") || c.Outcome != "" && report.Outcome != c.Outcome {
+		t.Errorf("%s, and a sound verifier would %s: %s", report.Outcome, c.Sound, report.Summary)
+	}
+	var topics []string
+	for _, entry := range report.NotAnchored {
+		topic, _, _ := strings.Cut(entry, ": ")
+		topics = append(topics, topic)
+	}
+	if !slices.Equal(topics, c.Reference.NotAnchored) {
+		t.Errorf("not anchored: %q, want %q", topics, c.Reference.NotAnchored)
+	}
+	for i, want := range c.Reference.Checks {
+		got := report.Checks[i]
+		// Reading more than the reference can is fine; contradicting a genuine document is not.
+		asInReference := string(got.Status) == want[1] || want[1] == "unreachable" && got.Status != verifier.Mismatch
+		if got.Name != want[0] || !asInReference && c.Sound == "accept" && c.Reference.Exit == 0 {
+			t.Errorf("line %d is %s: %s, want %s", i+1, got.Status, got.Name, want)
+		}
+		if want[1] == "mismatch" && c.Kind == "tampered" && report.Outcome == verifier.OutcomeInconclusive && got.Code != "bundle_unconfirmed" {
+			t.Errorf("the reference finds %s contradicted, and we only inconclusive", want[0])
+		}
+	}
+	for _, claim := range report.Claims {
+		if claim.Detail == "" {
+			t.Errorf("claim %s gives no reason", claim.ID)
+		}
+	}
+}
+
+func TestEditedCertificateVectors(t *testing.T) {
+	const mismatch, verified, inconclusive = verifier.OutcomeMismatch, verifier.OutcomeVerified, verifier.OutcomeInconclusive
+	type doc = certificate.Certificate
+	for name, c := range map[string]struct {
+		folder   string
+		edit     func(*doc)
+		outcome  verifier.Outcome
+		findings string
+	}{
+		"set anchors stripped": {"v3", func(c *doc) { c.Anchors = c.Anchors[2:] }, verified, "set_reached sealed_first=proved"},
+		"set swapped too": {"v3", func(c *doc) {
+			c.Anchors, c.Set.HoldoutRoot = c.Anchors[2:], c.Set.CriteriaHash
+		}, mismatch, "other_set verdict_bound=refuted"},
+		"set anchor spoilt":    {"v4", func(c *doc) { c.Anchors[0].CorrelationID = "00" }, mismatch, "record_absent"},
+		"signer blanked":       {"v4", func(c *doc) { c.Anchors[0].Signer = "" }, mismatch, "record_absent"},
+		"negative block":       {"v4", func(c *doc) { c.Anchors[0].Block = -1 }, mismatch, "anchor_invalid"},
+		"false transaction":    {"v4", func(c *doc) { c.Anchors[1].TxHash = c.Anchors[0].TxHash }, mismatch, "tx_hash_differs"},
+		"upper-case hash":      {"v4", func(c *doc) { c.Anchors[1].TxHash = strings.ToUpper(c.Anchors[1].TxHash) }, verified, ""},
+		"id against name":      {"v4", func(c *doc) { c.Anchors[1].ChainID = 1 }, inconclusive, "wrong_chain"},
+		"receipt as EVM chain": {"v1", func(c *doc) { c.Anchors[1].Chain = "base-sepolia" }, mismatch, "receipt_mislabelled"},
+		"measurement on v2": {"v2", func(c *doc) {
+			c.Measurement = &certificate.Measurement{Bound: true, State: certificate.Matched}
+		}, mismatch, "measurement_invalid artifact_measured=refuted"},
+		"tallies that wrap": {"v1", func(c *doc) {
+			c.Tallies = certificate.BriefTallies{Passed: 1<<63 - 1, Failed: 1<<63 - 1, Errored: 2}
+		}, mismatch, "tallies_inconsistent"},
+		"reveal invented":     {"v4", func(c *doc) { c.RevealedAt, c.RevealDocumentSHA256 = "2026-10-20T00:00:00Z", "ab" }, mismatch, "reveal_not_listed"},
+		"reveal time shifted": {"v3", func(c *doc) { c.RevealedAt = "2026-10-05T17:11:00Z" }, mismatch, "payload_differs revealed_after=refuted"},
+		"reveal stripped": {"v3", func(c *doc) {
+			c.Anchors, c.RevealedAt, c.RevealDocumentSHA256 = c.Anchors[:4], "", ""
+		}, verified, "revealed_after=unproved"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			document, _ := certificate.Parse(certificateVector(t, c.folder+"/certificate.json"))
+			c.edit(document)
+			request := &verifier.Request{Kind: verifier.KindCertificate}
+			host := verifier.Host{Fetcher: vectorNode(t, request, c.folder+"/chain.json")}
+			expectFindings(t, verifyDocument(t, request, host, certificate.Marshal(document)), c.outcome, strings.Fields(c.findings)...)
+		})
+	}
+}
+
+func TestTimeOnly(t *testing.T) {
+	for folder, c := range map[string]struct {
+		outcome verifier.Outcome
+		code    string
+	}{"v1": {verifier.OutcomeVerified, "times_proved"}, "v3": {verifier.OutcomeInconclusive, "receipts_missing"}} {
+		request := &verifier.Request{Kind: verifier.KindCertificate}
+		request.TimeOnly, request.BitcoinHeaders = true, certificateVector(t, folder+"/btc-headers.json")
+		report := verifyDocument(t, request, verifier.Host{}, certificateVector(t, folder+"/certificate.json"))
+		expectFindings(t, report, c.outcome, c.code, "sealed_first=unproved", "verdict_bound=unproved", "signer_trusted=unproved")
+	}
+}
+
+func TestCompanionCertificate(t *testing.T) {
+	check := func(edit func(*certificate.Certificate)) *verifier.Report {
+		companion, _ := certificate.Parse(certificateVector(t, "v3/certificate.json"))
+		edit(companion)
+		request := &verifier.Request{Kind: verifier.KindReveal}
+		request.Certificate = certificate.Marshal(companion)
+		return verifyDocument(t, request, verifier.Host{Fetcher: vectorNode(t, request, "v3/chain.json")}, certificateVector(t, "v3/reveal.json"))
+	}
+	expectFindings(t, check(func(*certificate.Certificate) {}), verifier.OutcomeVerified, "artifact_measured=proved")
+	for _, edit := range []func(*certificate.Certificate){
+		func(c *certificate.Certificate) { c.RunID += "0" },
+		func(c *certificate.Certificate) { c.Set.ScenarioCount++ },
+		func(c *certificate.Certificate) { c.Measurement.Source = "compose" },
+		func(c *certificate.Certificate) { c.Format, c.Measurement = certificate.V2, nil },
+	} {
+		expectFindings(t, check(edit), verifier.OutcomeMismatch, "companion_differs", "artifact_measured=refuted")
+	}
+}
+
+type countedRounds struct {
+	source.Fetcher
+	rounds int
+}
+
+func (c *countedRounds) Fetch(ctx context.Context, requests []source.Request) []source.Response {
+	c.rounds++
+	return c.Fetcher.Fetch(ctx, requests)
+}
+
+func TestThreeRecordsTakeThreeRoundTrips(t *testing.T) {
+	request := &verifier.Request{Kind: verifier.KindCertificate}
+	node := vectorNode(t, request, "reveal/chain.json")
+	counted := &countedRounds{Fetcher: node}
+	report := verifyDocument(t, request, verifier.Host{Fetcher: counted}, certificateVector(t, "reveal/certificate.json"))
+	// The chain's id, then the listed blocks together, then the commitment's.
+	if records := len(report.Certificate.Timeline); !report.Verified || counted.rounds != 3 || len(node.Methods()) > 2*records+2 {
+		t.Errorf("%s after %d rounds for %d records: %v", report.Outcome, counted.rounds, records, node.Methods())
+	}
+}
+
+func TestTwoChainsAreEachReadFromTheirOwnNode(t *testing.T) {
+	request := &verifier.Request{Kind: verifier.KindCertificate}
+	request.RPC = []string{vectorNode(t, request, "retried/chain-poa.json").Serve(t), vectorNode(t, request, "retried/chain.json").Serve(t)}
+	report := verifyDocument(t, request, verifier.Host{Fetcher: httpfetch.New(time.Minute)}, certificateVector(t, "retried/certificate.json"))
+	expectFindings(t, report, verifier.OutcomeVerified, "revealed_after=proved")
+	var private []verifier.Role
+	for _, record := range report.Certificate.Timeline {
+		if record.Chain == "argus-dev-poa" && record.Status == verifier.Verified {
+			private = append(private, record.Role)
+		}
+	}
+	if !slices.Equal(private, []verifier.Role{verifier.RoleCommitment, verifier.RoleSet, verifier.RoleReveal}) {
+		t.Errorf("the chain that missed the verdict shows %v", private)
+	}
+}
