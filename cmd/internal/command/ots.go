@@ -70,9 +70,7 @@ func stampedFileFlags() []cli.Flag {
 
 // applyStampedFileFlags falls back to the name of the proof less ".ots", if there is such a file.
 func applyStampedFileFlags(cmd *cli.Command, j *job) error {
-	if j.request.Digest = cmd.String("digest"); cmd.IsSet("digest") && j.request.Digest == "" {
-		return usageError("the digest is empty")
-	}
+	j.request.Digest = cmd.String("digest")
 	if cmd.IsSet("file") {
 		if len(j.inputs) > 0 && j.inputs[0] != cmd.String("file") {
 			return usageError("both %s and %s are named as the file of %s", j.inputs[0], cmd.String("file"), j.name)
