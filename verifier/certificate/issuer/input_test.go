@@ -107,7 +107,7 @@ func outcomeIn(report, id string) (string, error) {
 	if err := junit.Add([]byte(report)); err != nil {
 		return "", err
 	}
-	results, err := junit.Results(context.Background(), "run", []certificate.SealedFile{{ID: id}, {ID: "other"}})
+	results, err := junit.Results(context.Background(), "run", []certificate.SealedFile{{ID: id, Path: id + ".ts"}, {ID: "other"}})
 	return results[0].Outcome, err
 }
 
@@ -126,6 +126,7 @@ func TestJUnit(t *testing.T) {
 		`<testcase name="T-1" status="notrun"/>`:                                      "errored",
 		`<testcase name="T-1"><flakyFailure/></testcase>`:                             "errored",
 		`<testcase name="T-1"/><testcase name="T-1"/>`:                                "errored",
+		`<testcase name="adds up" classname="T-1.Cart"/>`:                             "errored",
 		`<testcase name="a regression of T-1"/>`:                                      "errored",
 		`<testcase name="other" classname="T-1"/>`:                                    "errored",
 		``: "errored",

@@ -77,14 +77,19 @@ func (j *JUnit) Source() string { return strings.Join(j.hashes, " ") }
 // Results is a [Runner]. A file is errored unless exactly one test case has its
 // id, and that case ran once.
 func (j *JUnit) Results(_ context.Context, runID string, files []certificate.SealedFile) ([]Result, error) {
-	matches := make(map[string][]testCase, len(files))
+	ids, matches := map[string]string{}, map[string][]testCase{}
 	for _, file := range files {
-		matches[file.ID] = nil
+		if name := path.Base(file.Path); file.ID+path.Ext(name) == name {
+			ids[name] = file.ID
+		}
+	}
+	for _, file := range files {
+		ids[file.ID] = file.ID
 	}
 	for _, c := range j.cases {
-		for _, id := range c.possibleIDs() {
-			if earlier, sealed := matches[id]; sealed {
-				matches[id] = append(earlier, c)
+		for _, label := range c.labels() {
+			if id, sealed := ids[label]; sealed {
+				matches[id] = append(matches[id], c)
 				break // one case cannot vouch for two files
 			}
 		}
@@ -104,27 +109,25 @@ func (j *JUnit) Results(_ context.Context, runID string, files []certificate.Sea
 	return results, nil
 }
 
-// possibleIDs lists the places where runners put an id, the most exact first. An
-// id that a title merely mentions is not among them.
-func (c testCase) possibleIDs() []string {
+// labels lists the places where runners put an id or a file's name, the most
+// exact first. An id that a title merely mentions is not among them.
+func (c testCase) labels() []string {
 	name := strings.TrimSpace(c.Name)
-	ids := []string{name}
+	labels := []string{name}
 	if _, parameter, found := strings.Cut(name, "["); found && strings.HasSuffix(parameter, "]") {
-		ids = append(ids, strings.TrimSuffix(parameter, "]")) // test_scenario[ID]
+		labels = append(labels, strings.TrimSuffix(parameter, "]")) // test_scenario[ID]
 	}
 	if words := strings.Fields(name); len(words) > 0 {
-		ids = append(ids, strings.TrimSuffix(words[0], ":")) // ID: a title
+		labels = append(labels, strings.TrimSuffix(words[0], ":")) // ID: a title
 		if len(words) == 1 {
-			ids = append(ids, path.Base(name)) // TestShop/ID
+			labels = append(labels, after(name, "/")) // TestShop/ID
 		}
 	}
-	withoutExtension := func(file string) string {
-		file = path.Base(strings.ReplaceAll(file, `\`, "/"))
-		return strings.TrimSuffix(file, path.Ext(file))
-	}
-	class := c.ClassName[strings.LastIndexByte(c.ClassName, '.')+1:]
-	return append(ids, class, withoutExtension(c.ClassName), withoutExtension(c.File))
+	return append(labels, after(c.ClassName, `/\`), after(c.ClassName, "."), after(c.File, `/\`))
 }
+
+// after returns what follows the last of the separators, or all of text.
+func after(text, separators string) string { return text[strings.LastIndexAny(text, separators)+1:] }
 
 func (c testCase) outcome() (outcome, detail string) {
 	// Some runners say in an attribute what others say with an element.
