@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -118,7 +119,7 @@ func TestRealProofAgainstEachSource(t *testing.T) {
 		{[]string{headers, "--trusted-blocks", "blocks.txt"}, 0, `"level": "trusted_hash"`},
 		{[]string{headers}, 1, "--trusted-block 826360:" + testenv.MainnetHeader(t, 826360).Hash().String()},
 	} {
-		args := append(verify[:len(verify):len(verify)], c.flags...)
+		args := slices.Concat(verify, c.flags)
 		native := user.run(c.code, c.prints, args...)
 		if user.run(c.code, c.prints, append(args, "--wasm", testenv.Module(t))...) != native || strings.Contains(native, testenv.NodeCookie) {
 			t.Errorf("%v: the module differs, or the password shows:\n%s", c.flags, native)

@@ -21,7 +21,7 @@ import (
 func TestStampRebuildsAPublishedProof(t *testing.T) {
 	network := &testenv.InProcess{Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		posted := hex.EncodeToString(sure(io.ReadAll(r.Body)))
-		if r.Method != "POST" || r.URL.Path != "/digest" || r.Header.Get("Accept") != "application/vnd.opentimestamps.v1" ||
+		if r.Method != http.MethodPost || r.URL.Path != "/digest" || r.Header.Get("Accept") != "application/vnd.opentimestamps.v1" ||
 			posted != "679a59f6661f9d809d6f72d2cc080a20435c5c793ace1961ca78e38693f2f53d" {
 			t.Errorf("%s %s with %s", r.Method, r.URL, posted)
 		}
