@@ -1,14 +1,10 @@
 /** Settles like `work`, or rejects with the signal's reason as soon as it aborts. */
 export function abortable<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
-    const abort = (): void => {
-      reject(signal.reason as Error);
-    };
+    const abort = (): void => reject(signal.reason as Error);
     if (signal.aborted) abort();
     signal.addEventListener("abort", abort);
-    void work.then(resolve, reject).finally(() => {
-      signal.removeEventListener("abort", abort);
-    });
+    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });
 }
 
@@ -22,25 +18,32 @@ export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
   }
 }
 
-/** Like AbortSignal.timeout, but it can be restarted, and it keeps Node running until it is stopped. */
-export class Timeout {
-  /** Aborts when the time is up, or when the outer signal does. */
-  readonly signal: AbortSignal;
-  private readonly expired = new AbortController();
+/** The longest wait that setTimeout takes. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * A piece of work that aborts with its parent, at a time limit, or when it is
+ * ended. AbortSignal.any is newer than the browsers on many offline machines.
+ */
+export class Scope extends AbortController {
   private timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(ms: number, outer: AbortSignal) {
-    this.signal = AbortSignal.any([outer, this.expired.signal]);
-    this.restart(ms);
+  constructor(parent: AbortSignal | undefined) {
+    super();
+    const follow = (): void => this.abort(parent?.reason);
+    if (parent?.aborted) follow();
+    else parent?.addEventListener("abort", follow);
+    this.signal.addEventListener("abort", () => {
+      clearTimeout(this.timer);
+      parent?.removeEventListener("abort", follow);
+    });
   }
 
-  restart(ms: number): void {
-    this.stop();
-    if (ms <= 0) this.expired.abort();
-    else this.timer = setTimeout(() => this.expired.abort(), ms);
-  }
-
-  stop(): void {
+  /** Replaces the time limit. */
+  limit(ms: number): this {
     clearTimeout(this.timer);
+    if (ms <= 0) this.abort();
+    if (!this.signal.aborted) this.timer = setTimeout(() => this.abort(), Math.min(ms, MAX_TIMER_MS));
+    return this;
   }
 }

@@ -1,3 +1,4 @@
+import { Scope } from "./abort.ts";
 import { encodeCall, type Call } from "./call.ts";
 import { ArgusError, asArgusError } from "./errors.ts";
 import { newExchange, type Fetch } from "./exchange.ts";
@@ -6,7 +7,7 @@ import { parseResult } from "./instance.ts";
 import { Pool } from "./pool.ts";
 import { Runner, type Context } from "./runner.ts";
 import { verifyInSegments, worthCutting } from "./segments.ts";
-import type { File, Job, Report, Request } from "./types.ts";
+import type { Captured, File, Job, Report, Request } from "./types.ts";
 
 /** argus.wasm: compiled, as bytes, or as the answer to a `fetch`. */
 export type Wasm = WebAssembly.Module | BufferSource | Response;
@@ -49,7 +50,7 @@ const DEFAULT_DEADLINE_MS = 30_000;
  * `verified` is false; a rejection with an {@link ArgusError} means no verdict.
  */
 export class Argus {
-  private readonly calls = new Set<AbortController>();
+  private readonly calls = new Set<Scope>();
   private closed = false;
 
   private constructor(
@@ -81,6 +82,11 @@ export class Argus {
         : this.dispatch({ op: "verify", request }, sources, context),
     );
     return { report: parseResult(bytes) as Report, bytes };
+  }
+
+  /** Checks a certificate or reveal against the request's endpoints, and returns what an offline check will need. */
+  capture(input: Input, request: Request, options: CallOptions = {}): Promise<Captured> {
+    return this.callJSON({ op: "capture", request }, [input], options);
   }
 
   /** Tells the kind of a file from its first bytes and its name. */
@@ -123,9 +129,9 @@ export class Argus {
 
   private async withContext<T>(options: CallOptions, work: (context: Context) => Promise<T>): Promise<T> {
     if (this.closed) throw closedError();
-    const call = new AbortController();
-    const signal = options.signal ? AbortSignal.any([options.signal, call.signal]) : call.signal;
-    const exchange = newExchange(options.fetch ?? ((url, init) => fetch(url, init)), options.deadlineMs ?? DEFAULT_DEADLINE_MS, signal);
+    const call = new Scope(options.signal);
+    const { signal } = call;
+    const exchange = newExchange(options.fetch ?? fetch, options.deadlineMs ?? DEFAULT_DEADLINE_MS, signal);
     let bytesRead = 0;
     this.calls.add(call);
     try {

@@ -1,4 +1,4 @@
-import { abortable, sleep, Timeout } from "./abort.ts";
+import { abortable, Scope, sleep } from "./abort.ts";
 import { fromBase64 } from "./base64.ts";
 import { streamChunks } from "./input.ts";
 
@@ -31,9 +31,6 @@ const TOO_MANY_REQUESTS = 429;
 /** Public explorers throttle a client that opens more connections. */
 const LANES_PER_HOST = 8;
 
-/** The longest wait that setTimeout takes. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
-
 /**
  * Returns the chain reader of one call. It gives up on a host after waiting
  * for it for `deadlineMs` in all, back-off included. A useful answer starts the
@@ -42,14 +39,14 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export function newExchange(fetch: Fetch, deadlineMs: number, cancelled: AbortSignal): Exchange {
   const hosts = new Map<string, ChainHost>();
   return async (requests) => {
-    const answers = requests.map((): ChainAnswer => ({ status: NO_ANSWER, body: [] }));
-    const origins = requests.map(({ url }) => (URL.canParse(url) ? new URL(url).origin : ""));
+    const answers: ChainAnswer[] = [];
+    const origins = requests.map(({ url }) => url.split("/", 3).join("/"));
     const readFrom = (origin: string): Promise<void> => {
-      const host = hosts.get(origin) ?? new ChainHost(fetch, Math.min(deadlineMs, MAX_TIMER_MS), cancelled);
+      const host = hosts.get(origin) ?? new ChainHost(fetch, deadlineMs, cancelled);
       hosts.set(origin, host);
       return host.read([...requests.entries()].filter(([i]) => origins[i] === origin), answers);
     };
-    await Promise.all([...new Set(origins)].filter(Boolean).map(readFrom));
+    await Promise.all([...new Set(origins)].map(readFrom));
     return answers;
   };
 }
@@ -66,37 +63,44 @@ class ChainHost {
 
   /** Puts the answer to each numbered request in its place. */
   async read(requests: [number, ChainRequest][], answers: ChainAnswer[]): Promise<void> {
-    const deadline = new Timeout(this.deadlineMs - this.stalledMs, this.cancelled);
+    const deadline = new Scope(this.cancelled).limit(this.deadlineMs - this.stalledMs);
     let since = Date.now() - this.stalledMs;
     const queue = requests.values();
     const lane = async (): Promise<void> => {
       for (const [i, request] of queue) {
         const { status } = (answers[i] = await this.answer(request, deadline.signal));
         if (status < 200 || status >= 500 || status === TOO_MANY_REQUESTS) continue;
-        deadline.restart(this.deadlineMs);
+        deadline.limit(this.deadlineMs);
         since = Date.now();
       }
     };
     await Promise.all(Array.from({ length: LANES_PER_HOST }, lane));
-    deadline.stop();
     this.stalledMs = deadline.signal.aborted ? this.deadlineMs : Date.now() - since;
+    deadline.abort();
   }
 
   private async answer(request: ChainRequest, deadline: AbortSignal): Promise<ChainAnswer> {
+    const attempt = new Scope(deadline);
+    const { signal } = attempt;
     try {
-      if (request.delay_ms) await sleep(request.delay_ms, deadline);
-      deadline.throwIfAborted();
+      if (request.delay_ms) await sleep(request.delay_ms, signal);
+      signal.throwIfAborted();
       // Half, to leave time to try again behind a balancer with one stuck server.
-      return await send(this.fetch, request, new Timeout(this.deadlineMs / 2, deadline));
+      attempt.limit(this.deadlineMs / 2);
+      // An injected fetch may ignore its signal.
+      const response = await abortable(send(this.fetch, request, signal), signal);
+      attempt.limit(Infinity);
+      return await abortable(receive(response, request.limit), signal);
     } catch {
       return { status: deadline.aborted ? DEADLINE_PASSED : NO_ANSWER, body: [] };
+    } finally {
+      attempt.abort();
     }
   }
 }
 
-async function send(fetch: Fetch, request: ChainRequest, headers: Timeout): Promise<ChainAnswer> {
-  const { signal } = headers;
-  const init: RequestInit = {
+function send(fetch: Fetch, request: ChainRequest, signal: AbortSignal): Promise<Response> {
+  return fetch(request.url, {
     method: request.method,
     headers: request.headers ?? {},
     body: request.body ? fromBase64(request.body) : null,
@@ -104,15 +108,7 @@ async function send(fetch: Fetch, request: ChainRequest, headers: Timeout): Prom
     credentials: "omit",
     referrerPolicy: "no-referrer",
     signal,
-  };
-  try {
-    // An injected fetch may ignore its signal.
-    const response = await abortable(fetch(request.url, init), signal);
-    headers.stop();
-    return await abortable(receive(response, request.limit), signal);
-  } finally {
-    headers.stop();
-  }
+  });
 }
 
 async function receive(response: Response, limit: number): Promise<ChainAnswer> {

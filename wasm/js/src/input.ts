@@ -14,7 +14,9 @@ const CHUNK_SIZE = 2 << 20;
 export function toSource(input: Input): Source {
   if (typeof input === "string") return new TextEncoder().encode(input);
   if (input instanceof ArrayBuffer) return new Uint8Array(input);
-  return input instanceof ReadableStream ? streamChunks(input) : input;
+  if (input instanceof ReadableStream) return streamChunks(input);
+  if (isStored(input) || Symbol.asyncIterator in Object(input)) return input;
+  throw new ArgusError("usage", "an input must be a Blob, bytes, text or a stream of bytes");
 }
 
 export function isStored(source: Source): source is Stored {
@@ -78,12 +80,18 @@ async function* blobChunks(blob: Blob, readAhead: number): AsyncGenerator<Uint8A
   } while (ahead || offset < blob.size);
 }
 
-/** Safari's streams cannot be iterated. */
-export async function* streamChunks(stream: ReadableStream<Uint8Array>): AsyncGenerator<Uint8Array> {
-  const reader = stream.getReader();
-  try {
-    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
-  } finally {
-    await reader.cancel();
-  }
+/** Unlike a stream's own iterator, which Safari lacks, this one can be ended while a read is waiting. */
+export function streamChunks(stream: ReadableStream<Uint8Array>): AsyncIterable<Uint8Array> {
+  return {
+    [Symbol.asyncIterator]() {
+      const reader = stream.getReader();
+      return {
+        next: () => reader.read() as Promise<IteratorResult<Uint8Array>>,
+        return: async () => {
+          await reader.cancel();
+          return { done: true, value: undefined };
+        },
+      };
+    },
+  };
 }

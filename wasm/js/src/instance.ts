@@ -33,7 +33,10 @@ export class Instance {
   /** False from the start of a call until the module itself ends it. */
   settled = true;
 
-  private constructor(private readonly exports: Exports) {}
+  private constructor(
+    private readonly exports: Exports,
+    private readonly wasi: Wasi,
+  ) {}
 
   static async create(module: WebAssembly.Module): Promise<Instance> {
     try {
@@ -43,9 +46,9 @@ export class Instance {
       exports._initialize();
       const abi = exports.argus_abi();
       if (abi !== ABI) {
-        throw new ArgusError("abi", `the module has ABI version ${String(abi)}, and this package needs ${String(ABI)}`);
+        throw new ArgusError("abi", `the module has ABI version ${abi}, and this package needs ${ABI}`);
       }
-      return new Instance(exports);
+      return new Instance(exports, wasi);
     } catch (thrown) {
       throw asArgusError(thrown, "abi", "the module could not be started");
     }
@@ -61,7 +64,7 @@ export class Instance {
     while (state === READ || state === FETCH) {
       state = await (state === READ ? this.read(host) : this.fetch(host));
     }
-    if (state !== DONE && state !== FAILED) throw new ArgusError("abi", `the module is in unknown state ${String(state)}`);
+    if (state !== DONE && state !== FAILED) throw new ArgusError("abi", `the module is in unknown state ${state}`);
     this.settled = true;
     if (state === DONE) return this.data().slice();
     const failure = parseResult(this.data()) as { code: string; error: string };
@@ -83,7 +86,7 @@ export class Instance {
     try {
       return step();
     } catch (thrown) {
-      throw asArgusError(thrown, "trap", "the verifier stopped unexpectedly");
+      throw asArgusError(this.wasi.lastWords ?? thrown, "trap", "the verifier stopped unexpectedly");
     }
   }
 

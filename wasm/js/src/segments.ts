@@ -1,5 +1,5 @@
 import { encodeCall } from "./call.ts";
-import type { Source } from "./input.ts";
+import { isStored, type Source, type Stored } from "./input.ts";
 import { parseResult } from "./instance.ts";
 import type { Pool } from "./pool.ts";
 import type { Context } from "./runner.ts";
@@ -7,8 +7,13 @@ import type { Request } from "./types.ts";
 
 /** What the module found in a range of a ledger. Only the module reads the rest of it. */
 interface Segment {
-  lines: number;
+  /** Later ranges cannot change the report. */
   broken: boolean;
+}
+
+interface Range {
+  start: number;
+  end: number;
 }
 
 /** Below this, starting another Worker costs more than it saves. */
@@ -19,14 +24,14 @@ const MAX_SEGMENT_SIZE = 64 << 20;
 /** A segment's last line runs past its end, but seldom by more than this. */
 const OVERRUN = 16 << 10;
 
-export function worthCutting(sources: Source[]): sources is Blob[] {
-  return sources.every((source) => source instanceof Blob) && sources.some((file) => file.size > MIN_SEGMENT_SIZE);
+export function worthCutting(sources: Source[]): sources is Stored[] {
+  return sources.every(isStored) && sources.some((file) => (file instanceof Blob ? file.size : file.length) > MIN_SEGMENT_SIZE);
 }
 
 /** Verifies ledgers in ranges, on all of the pool's Workers, and returns the report. */
-export async function verifyInSegments(pool: Pool, files: Blob[], request: Request, context: Context): Promise<Uint8Array<ArrayBuffer>> {
+export async function verifyInSegments(pool: Pool, files: Stored[], request: Request, context: Context): Promise<Uint8Array<ArrayBuffer>> {
   const segments: Segment[][] = [];
-  for (const file of files) segments.push(await checkSegments(pool, file, request, context));
+  for (const file of files) segments.push(await checkSegments(pool, new Blob([file as BlobPart]), request, context));
   return pool.run({ call: encodeCall({ op: "merge", request, segments }, 0), inputs: [] }, context);
 }
 
@@ -35,11 +40,9 @@ async function checkSegments(pool: Pool, file: Blob, request: Request, context: 
   const queue = cut(file.size, pool.size).entries();
   let needed = Infinity;
   const lane = async (): Promise<void> => {
-    for (const [i, { start, end }] of queue) {
+    for (const [i, range] of queue) {
       if (i >= needed) return;
-      const call = encodeCall({ op: "segment", request, start, end }, 1);
-      const job = { call, inputs: [file.slice(start)], readAhead: end - start + OVERRUN };
-      const segment = (segments[i] = parseResult(await pool.run(job, context)) as Segment);
+      const segment = (segments[i] = await checkSegment(pool, file, range, request, context));
       if (segment.broken) needed = Math.min(needed, i + 1);
     }
   };
@@ -47,8 +50,21 @@ async function checkSegments(pool: Pool, file: Blob, request: Request, context: 
   return segments.slice(0, needed);
 }
 
+async function checkSegment(pool: Pool, file: Blob, { start, end }: Range, request: Request, context: Context): Promise<Segment> {
+  const call = encodeCall({ op: "segment", request, start, end }, 1);
+  let uncounted = end - start;
+  // What is read past the end is the next segment's to count.
+  const advance = (bytes: number): void => {
+    const counted = Math.min(bytes, uncounted);
+    uncounted -= counted;
+    context.advance(counted);
+  };
+  const job = { call, inputs: [file.slice(start)], readAhead: end - start + OVERRUN };
+  return parseResult(await pool.run(job, { ...context, advance })) as Segment;
+}
+
 /** The ranges shrink towards the end of the file, so that the Workers finish together. */
-function cut(size: number, workers: number): { start: number; end: number }[] {
+function cut(size: number, workers: number): Range[] {
   const ranges = [];
   let start = 0;
   do {

@@ -11,11 +11,15 @@ type Syscall = (...args: never[]) => number;
  * somewhere to write a panic. The module gets no files, sockets or environment.
  */
 export class Wasi {
-  /** The start of what the module wrote to its standard streams. */
   private output = "";
   private sleptMs = 0;
 
   constructor(private readonly memory: () => ArrayBuffer) {}
+
+  /** The first line that the module wrote, which it does only when it dies. */
+  get lastWords(): string | undefined {
+    return /.+/.exec(this.output)?.[0];
+  }
 
   imports(module: WebAssembly.Module): WebAssembly.Imports {
     const provided = this.syscalls();
@@ -53,7 +57,7 @@ export class Wasi {
       fd_write: (_descriptor: number, vectors: number, count: number, written: number) =>
         this.store(written, this.record(new Uint32Array(this.memory(), vectors >>> 0, 2 * count))),
       proc_exit: (status: number) => {
-        throw new Error(this.output.split("\n")[0] || `exit status ${String(status)}`);
+        throw new Error(`exit status ${status}`);
       },
     };
   }

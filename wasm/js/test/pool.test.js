@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { Argus } from "argus-verifier";
+import { generate, sample, startWorker, text, wasm } from "./support.js";
+
+const module = await WebAssembly.compile(wasm);
+const single = await Argus.load(module);
+const ledger = { kind: "ledger" };
+const large = await generate(single, 30_000);
+
+/** Loads a verifier whose Workers can be watched. */
+async function loadPool(workers) {
+  const live = new Set();
+  const operations = [];
+  const worker = () => {
+    const started = startWorker();
+    const { postMessage, terminate } = started;
+    started.postMessage = (message) => (message.job && operations.push(JSON.parse(message.job.call).op), postMessage(message));
+    started.terminate = () => (live.delete(started), terminate());
+    live.add(started);
+    return started;
+  };
+  const argus = await Argus.load(module, { worker, workers });
+  after(() => argus.close());
+  return { argus, live, operations };
+}
+
+const { argus, live, operations } = await loadPool(2);
+
+function damaged(...offsets) {
+  const copy = Buffer.from(large);
+  for (const offset of offsets) copy[offset] ^= 1;
+  return copy;
+}
+
+test("a report does not depend on where the cuts fell", async () => {
+  const cut = 4 << 20;
+  const [lineBefore, lineAfter] = [large.lastIndexOf(10, cut), large.indexOf(10, cut)];
+  const cases = {
+    "the line across a cut": [damaged(cut), ledger],
+    "the line feed before a cut": [damaged(lineBefore), ledger],
+    "the last line": [damaged(large.length - 50), ledger],
+    "a line lost at a cut": [Buffer.concat([large.subarray(0, lineBefore), large.subarray(lineAfter)]), ledger],
+    "a line that starts on a cut": [Buffer.concat([Buffer.alloc(cut - lineBefore - 1, " "), large]), ledger],
+    "a line longer than a segment": [Buffer.concat([large.subarray(0, lineBefore), Buffer.alloc(2 * cut, " "), large.subarray(lineBefore)]), ledger],
+    "every break": [damaged(100, cut, 2 * cut + 7), { ...ledger, all: true }],
+  };
+  for (const [name, [bytes, request]] of Object.entries(cases)) {
+    const [cutUp, whole] = await Promise.all([argus.verify(new Blob([bytes]), request), single.verify(bytes, request)]);
+    assert.equal(text(cutUp.bytes), text(whole.bytes), name);
+  }
+});
+
+test("a large ledger uses every Worker, and its progress adds up to its size", async () => {
+  const seen = [];
+  operations.length = 0;
+  const { report } = await argus.verify(large, ledger, { onProgress: (bytes) => seen.push(bytes) });
+  assert.deepEqual([report.verified, report.ledger.total_events, live.size], [true, 30_000, 2]);
+  assert.ok(operations.filter((op) => op === "segment").length >= 3);
+  assert.deepEqual([seen.at(-1), seen], [large.length, seen.toSorted((a, b) => a - b)]);
+});
+
+test("the files of one ledger are joined, and a gap between them is caught", async () => {
+  const seam = large.indexOf(10, 5 << 20) + 1;
+  for (const [from, verified] of [[seam, true], [large.indexOf(10, seam) + 1, false]]) {
+    const parts = [large.subarray(0, seam), new Uint8Array(), large.subarray(from)];
+    const { report, bytes } = await argus.verify(parts.map((part) => new Blob([part])), ledger);
+    assert.deepEqual([report.verified, text(bytes)], [verified, text((await single.verify(parts, ledger)).bytes)]);
+  }
+});
+
+test("a large UTF-16 copy is never called tampered", async () => {
+  const copy = new Blob([Buffer.from("\uFEFF" + large.toString("utf8", 0, large.indexOf(10, 5 << 20) + 1), "utf16le")]);
+  const outcome = await argus.verify(copy, ledger).then(({ report }) => report.outcome, (error) => error.message);
+  assert.match(outcome, /^verified$|UTF-16/);
+});
+
+test("ranges after a break are not read", async () => {
+  const lone = await loadPool(1);
+  const { report } = await lone.argus.verify(new Blob([damaged(large.indexOf(10) + 100)]), ledger);
+  assert.deepEqual([report.ledger.first_broken_sequence, lone.operations], [2, ["version", "segment", "merge"]]);
+});
+
+test("cancelling ends the busy Workers, and later calls start new ones", async () => {
+  const cancel = new AbortController();
+  const before = [...live];
+  await assert.rejects(argus.verify(large, ledger, { signal: cancel.signal, onProgress: () => cancel.abort() }), { name: "AbortError" });
+  assert.ok(before.some((worker) => !live.has(worker)));
+  const results = await Promise.all(Array.from({ length: 20 }, () => argus.verify(sample.bytes, ledger)));
+  assert.deepEqual([results.every(({ report }) => report.verified), live.size], [true, 2]);
+});
+
+test("a Worker that dies is no verdict", async () => {
+  const call = argus.verify(large, ledger);
+  for (const worker of live) worker.onerror(new Error("killed"));
+  await assert.rejects(call, { code: "trap" });
+  assert.equal((await argus.verify(sample.bytes, ledger)).report.verified, true);
+});
+
+test("closing ends every call and every Worker", async () => {
+  const calls = Array.from({ length: 3 }, () => assert.rejects(argus.verify(large, ledger), { code: "closed" }));
+  argus.close();
+  await Promise.all([...calls, assert.rejects(argus.version(), { code: "closed" })]);
+  assert.equal(live.size, 0);
+});
