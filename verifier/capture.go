@@ -145,11 +145,7 @@ func captureGaps(live, offline *Report) (gaps []string) {
 		}
 	}
 	for _, check := range offline.Checks {
-		switch {
-		case check.Status != Unreachable || listed[check.Name]:
-		case check.Code == "no_source":
-			gaps = append(gaps, check.Name+": its source gave a Merkle root but no header to save; give that source again when you verify")
-		default:
+		if check.Status == Unreachable && !listed[check.Name] {
 			gaps = append(gaps, check.Name+": offline, "+check.Detail)
 		}
 	}

@@ -22,6 +22,8 @@ const (
 	// maxEvidenceObjects keeps a run of "{}," from growing fortyfold in memory. It
 	// is four times what the records that fit in a document of 64 MiB need.
 	maxEvidenceObjects = 200_000
+	// maxEvidenceChains bounds the search for an anchor that names no chain id.
+	maxEvidenceChains = 64
 )
 
 // ErrEvidenceTooNew marks an evidence file of a later format.
@@ -132,6 +134,9 @@ func describeJSON(err error) error {
 }
 
 func (f *evidenceFile) check() error {
+	if len(f.EVM) > maxEvidenceChains {
+		return fmt.Errorf("it has more than %d chains", maxEvidenceChains)
+	}
 	// Two copies of a chain could each hold one record, and escape being ordered.
 	ids := map[uint64]bool{}
 	for _, saved := range f.EVM {

@@ -114,6 +114,7 @@ func TestDamagedEvidenceIsRefusedWithItsCause(t *testing.T) {
 		{"malformed value", func(e evidenceParts) { e.tx["index"] = -1 }},
 		{"zero or repeated", func(e evidenceParts) { e.file["evm"] = []any{e.chain, e.chain} }},
 		{"zero or repeated", func(e evidenceParts) { delete(e.chain, "chain_id") }},
+		{"64 chains", func(e evidenceParts) { e.file["evm"] = slices.Repeat([]any{jsonObject{}}, 65) }},
 		{"signed for chain 84532, not 8453", func(e evidenceParts) { e.chain["chain_id"] = 8453 }},
 		{"there twice", func(e evidenceParts) { e.chain["blocks"] = []any{e.block, e.block} }},
 		{"is that of block", func(e evidenceParts) { e.block["number"] = 7 }},
