@@ -1,0 +1,115 @@
+package forgery
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/argus/argus/testdata/testenv/anvil"
+	"github.com/argus/argus/verifier"
+	"github.com/argus/argus/verifier/certificate"
+)
+
+const (
+	passed = certificate.Passed
+	failed = certificate.Failed
+
+	verified     = verifier.OutcomeVerified
+	mismatch     = verifier.OutcomeMismatch
+	inconclusive = verifier.OutcomeInconclusive
+	unreadable   = verifier.Outcome("no verdict")
+)
+
+var (
+	inCertificate = []verifier.Kind{verifier.KindCertificate}
+	inReveal      = []verifier.Kind{verifier.KindReveal}
+	inBoth        = slices.Concat(inCertificate, inReveal)
+)
+
+// A forgery is something that OneDroid's verifier would call verified, with
+// what ours must say of it.
+type forgery struct {
+	// name starts with the claim under attack: Sealed first, Bound to the set,
+	// Hidden until the verdict, Authorship, or Parsing.
+	name    string
+	kinds   []verifier.Kind
+	outcome verifier.Outcome
+	// unproved is a claim that must not be proved.
+	unproved verifier.ClaimID
+	// says is a code or a phrase that shows the right reason was given.
+	says  string
+	forge func(*run)
+}
+
+// Each run starts as a version 2 certificate, whose reveal stands alone.
+func forgeries() []forgery {
+	return slices.Concat(sealingForgeries(), bindingForgeries(), revealForgeries(), authorForgeries())
+}
+
+func (r *run) another() *run { return r.newRun(r.t).unmeasured(certificate.V2) }
+
+func (f forgery) check(t *testing.T, report *verifier.Report, err error) {
+	t.Helper()
+	outcome, text := unreadable, ""
+	if err != nil {
+		text = err.Error()
+	} else {
+		outcome, text = report.Outcome, string(report.JSON())
+		if f.unproved != "" && report.Claim(f.unproved).Status == verifier.Proved {
+			t.Errorf("%s is proved: %s", f.unproved, report.Claim(f.unproved).Detail)
+		}
+	}
+	if outcome != f.outcome || !strings.Contains(text, f.says) {
+		t.Errorf("got %s, want %s saying %q\n%s", outcome, f.outcome, f.says, findings(report, err))
+	}
+}
+
+func findings(report *verifier.Report, err error) string {
+	if err != nil {
+		return err.Error()
+	}
+	var lines []string
+	for _, check := range report.Checks {
+		if check.Status != verifier.Verified {
+			lines = append(lines, strings.Join([]string{string(check.Status), check.Name, check.Code, check.Detail}, ": "))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestForgeries(t *testing.T) {
+	chain := startChain(t)
+	for _, f := range forgeries() {
+		t.Run(f.name, func(t *testing.T) {
+			r := chain.newRun(t).unmeasured(certificate.V2)
+			first := r.quantity("eth_blockNumber") + 1
+			f.forge(r)
+			r.host.Fetcher = &replayer{Fetcher: r.host.Fetcher}
+			for _, kind := range f.kinds {
+				report, err := r.verify(kind, r.request, r.document(kind))
+				f.check(t, report, err)
+				if err == nil {
+					r.checkEvidenceGainsNothing(kind, first, report)
+				}
+			}
+		})
+	}
+}
+
+// The control: what fails above is the forgery, not the way these tests anchor.
+// It covers the genuine documents that OneDroid's verifier refuses, too.
+func TestHonestRunProvesEveryClaim(t *testing.T) {
+	r := startChain(t).newRun(t).certify()
+	r.list(r.receipt(2, r.cert.Set.Payload()), &r.reveal.Anchors)
+	r.publish().allow(anvil.Address)
+	// Bitcoin never got the verdict, so its only later record is the reveal.
+	record, _ := r.reveal.AnchoredReveal()
+	r.list(r.receipt(3, record.Payload()), &r.reveal.RevealAnchors)
+	r.request.Certificate = r.document(verifier.KindCertificate)
+	for _, kind := range inBoth {
+		r.request.Require = kind.Claims()
+		if report, err := r.verify(kind, r.request, r.document(kind)); err != nil || !report.Verified {
+			t.Errorf("%s: %s", kind, findings(report, err))
+		}
+	}
+}
