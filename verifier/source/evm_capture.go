@@ -88,8 +88,13 @@ func (e *EVM) blockReceipts(ctx context.Context, blocks []CapturedBlock) []map[i
 		}}
 	}
 	send(ctx, e.fetcher, calls)
+	e.proveSingly(ctx, blocks, proven)
+	return proven
+}
 
-	calls = nil
+// proveSingly fills the gaps in proven from receipts fetched one by one.
+func (e *EVM) proveSingly(ctx context.Context, blocks []CapturedBlock, proven []map[int]provenReceipt) {
+	var calls []call
 	for i, block := range blocks {
 		for _, hash := range block.members {
 			if proven[i] == nil {
@@ -107,7 +112,6 @@ func (e *EVM) blockReceipts(ctx context.Context, blocks []CapturedBlock) []map[i
 			proven[i] = block.prove(receipts)
 		}
 	}
-	return proven
 }
 
 // prove returns nil unless receipts are exactly those of the block.

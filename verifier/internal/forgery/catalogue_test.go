@@ -55,7 +55,7 @@ func bindingForgeries() []forgery {
 	return []forgery{
 		{"B1 a real verdict with another real set", inBoth, mismatch, verifier.VerdictBound, "other_set", func(r *run) {
 			hard := r.another().commit().seal()
-			r.certify().allow(anvil.Address)
+			r.certify().listIssuer()
 			r.setFiles(hard.reveal.SealedFiles)
 			r.cert.Set, r.cert.Anchors[0], r.reveal.CriteriaHash = hard.cert.Set, hard.cert.Anchors[0], hard.reveal.CriteriaHash
 			r.reveal.Anchors = []certificate.Anchor{hard.reveal.Anchors[1], r.reveal.Anchors[2]}
@@ -167,15 +167,15 @@ func authorForgeries() []forgery {
 			r.useOtherKey().certify()
 		}},
 		{"A1 a stranger's series, against a list", inBoth, mismatch, verifier.SignerTrusted, "signer_not_allowed", func(r *run) {
-			r.useOtherKey().certify().allow(anvil.Address)
+			r.useOtherKey().certify().listIssuer()
 		}},
 		{"A1 a stranger's verdict linked to a real set", inBoth, mismatch, verifier.SignerTrusted, "signer_not_allowed", func(r *run) {
-			r.commit().seal().useOtherKey().judge().allow(anvil.Address)
+			r.commit().seal().useOtherKey().judge().listIssuer()
 		}},
 		{"A2 receipts alone", inBoth, inconclusive, verifier.VerdictBound, "--time-only", stampOnly},
 		{"A2 receipts labelled as a trusted signer's", inBoth, mismatch, verifier.SignerTrusted, "receipt_mislabelled", func(r *run) {
 			stampOnly(r)
-			r.allow(anvil.Address)
+			r.listIssuer()
 			for _, version := range []int64{2, 3} {
 				r.editAnchors(version, func(a *certificate.Anchor) { a.Chain, a.Signer = chainName, anvil.Address })
 			}

@@ -1,11 +1,11 @@
 package forgery
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/argus/argus/testdata/testenv/anvil"
 	"github.com/argus/argus/verifier"
 	"github.com/argus/argus/verifier/certificate"
 )
@@ -50,10 +50,8 @@ func (r *run) another() *run { return r.newRun(r.t).unmeasured(certificate.V2) }
 
 func (f forgery) check(t *testing.T, report *verifier.Report, err error) {
 	t.Helper()
-	outcome, text := unreadable, ""
-	if err != nil {
-		text = err.Error()
-	} else {
+	outcome, text := unreadable, fmt.Sprint(err)
+	if err == nil {
 		outcome, text = report.Outcome, string(report.JSON())
 		if f.unproved != "" && report.Claim(f.unproved).Status == verifier.Proved {
 			t.Errorf("%s is proved: %s", f.unproved, report.Claim(f.unproved).Detail)
@@ -101,7 +99,7 @@ func TestForgeries(t *testing.T) {
 func TestHonestRunProvesEveryClaim(t *testing.T) {
 	r := startChain(t).newRun(t).certify()
 	r.list(r.receipt(2, r.cert.Set.Payload()), &r.reveal.Anchors)
-	r.publish().allow(anvil.Address)
+	r.publish().listIssuer()
 	// Bitcoin never got the verdict, so its only later record is the reveal.
 	record, _ := r.reveal.AnchoredReveal()
 	r.list(r.receipt(3, record.Payload()), &r.reveal.RevealAnchors)

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argus/argus/testdata/testenv/anvil"
 	"github.com/argus/argus/verifier"
 	"github.com/argus/argus/verifier/certificate"
 )
@@ -103,7 +102,7 @@ func fullRun(r *run, format certificate.Format, revealed bool) *run {
 	r.reveal.ReplayCommands = []string{"argus replay A-1"}
 	r.reveal.TriageHistory = []certificate.PastRun{{RunID: "earlier", Outcome: failed, Tallies: certificate.PastTallies{Failed: 3, Total: 3}}}
 	r.setResults(passed, failed, passed)
-	r.certify().allow(anvil.Address)
+	r.certify().listIssuer()
 	r.list(r.receipt(2, r.cert.Set.Payload()), &r.reveal.Anchors)
 	r.list(r.receipt(3, r.cert.AnchoredVerdict().Payload()), &r.reveal.Anchors)
 	if revealed {

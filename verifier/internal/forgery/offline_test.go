@@ -14,7 +14,6 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/argus/argus/testdata/testenv"
-	"github.com/argus/argus/testdata/testenv/anvil"
 	"github.com/argus/argus/verifier"
 	"github.com/argus/argus/verifier/certificate"
 	"github.com/argus/argus/wasm/host"
@@ -58,7 +57,7 @@ func TestAuditAfterTheChainIsGone(t *testing.T) {
 	chain, d := startChain(t), desk{t, t.TempDir()}
 	r := chain.newRun(t).certify()
 	r.editAnchors(3, strip)
-	r.judge().publish().allow(anvil.Address)
+	r.judge().publish().listIssuer()
 	d.write("certificate.json", r.document(verifier.KindCertificate))
 	d.write("reveal.json", r.document(verifier.KindReveal))
 	d.write("chains.json", r.request.Chains)

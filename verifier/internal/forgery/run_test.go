@@ -232,8 +232,9 @@ func (r *run) publish() *run {
 // certify anchors the commitment, the set and the verdict.
 func (r *run) certify() *run { return r.commit().seal().judge() }
 
-func (r *run) allow(address string) {
-	r.request.Chains = fmt.Appendf(nil, `{"chains":{%q:{"allowedSigners":[%q]}}}`, chainName, address)
+// listIssuer gives the auditor a signer list with the honest key alone.
+func (r *run) listIssuer() {
+	r.request.Chains = fmt.Appendf(nil, `{"chains":{%q:{"allowedSigners":[%q]}}}`, chainName, anvil.Address)
 }
 
 func (r *run) document(kind verifier.Kind) []byte {
