@@ -127,10 +127,17 @@ func (s *Submission) includes(hash evm.Hash) bool {
 	return slices.ContainsFunc(s.Attempts, func(a Attempt) bool { return evm.Keccak(a.Raw) == hash })
 }
 
-// explain names the commonest refusal, since the node's own words may quote an API key.
+// explain names the common refusals, since the node's own words may quote an API key.
 func (a *Account) explain(err error) error {
-	if refusal, ok := errors.AsType[*source.RPCError](err); ok && strings.Contains(strings.ToLower(refusal.Message), "insufficient funds") {
+	refusal, ok := errors.AsType[*source.RPCError](err)
+	if !ok {
+		return err
+	}
+	switch words := strings.ToLower(refusal.Message); {
+	case strings.Contains(words, "insufficient funds"):
 		return fmt.Errorf("the account %s cannot pay the fee: send it some of the chain's coin", a.Key.Address())
+	case strings.Contains(words, "underpriced") || strings.Contains(words, "base fee"):
+		return fmt.Errorf("%w: the fee is too low for it at present", err)
 	}
 	return err
 }

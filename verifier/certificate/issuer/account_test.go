@@ -2,6 +2,7 @@ package issuer
 
 import (
 	"errors"
+	"math/big"
 	"strings"
 	"testing"
 	"time"
@@ -106,6 +107,8 @@ func TestFeeProblemsAreNamed(t *testing.T) {
 	if offer := must(account.Sign(t.Context(), envelope("a"))).latest().FeeCap; offer.Int64() != 700e9 {
 		t.Errorf("offered %s wei", offer)
 	}
+	outrun := must(account.attempt(Submission{ChainID: 31337, Gas: 21000}, fees{FeeCap: big.NewInt(1), Tip: big.NewInt(1)}))
+	wantError(t, account.Send(t.Context(), outrun), "the fee is too low")
 	must(node.Call(t.Context(), "anvil_setBalance", anvil.Address, "0x0"))
 	if _, err := account.Anchor(t.Context(), envelope("a")); err == nil || !strings.Contains(err.Error(), anvil.Address+" cannot pay") {
 		t.Errorf("with no funds: %v", err)

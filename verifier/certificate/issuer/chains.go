@@ -1,6 +1,7 @@
 package issuer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -111,7 +112,9 @@ func (c *Chain) isEVM() bool { return c.RPC != "" }
 // check finds every fault that needs no network, and returns an EVM chain's signer.
 func (c *Chain) check(name string) (evm.Address, error) {
 	fault := func(err error) (evm.Address, error) { return evm.Address{}, fmt.Errorf("chain %s: %w", name, err) }
-	switch {
+	switch known := certificate.ChainIDOfName(name); {
+	case known != 0 && (!c.isEVM() || cmp.Or(c.ChainID, known) != known):
+		return fault(fmt.Errorf("verifiers take that name for EVM chain %d", known))
 	case !chainName.MatchString(name):
 		return fault(errors.New("a name may hold only letters, digits, - and _"))
 	case c.isEVM() == (len(c.Calendars) > 0) || c.isEVM() != (c.KeyFile != ""):
@@ -161,6 +164,7 @@ func (chains Chains) fix() (map[string]*fixedChain, error) {
 			return nil, err
 		}
 		fixed[name] = &fixedChain{*chain, signer}
+		fixed[name].ChainID = cmp.Or(chain.ChainID, certificate.ChainIDOfName(name))
 	}
 	return fixed, nil
 }

@@ -215,6 +215,15 @@ func TestChainsAreFixed(t *testing.T) {
 	}
 }
 
+func TestAKnownNameNeedsItsChain(t *testing.T) {
+	w := newWorld(t)
+	w.chains = Chains{"base-sepolia": w.chains["main"]}
+	if problem := w.start().Anchors[0].Error; !strings.Contains(problem, "serves chain 31337, not 84532") {
+		t.Errorf("got %q", problem)
+	}
+	w.wantSeries("")
+}
+
 func TestConcurrentStepsTakeTurns(t *testing.T) {
 	w := newWorld(t)
 	w.start()

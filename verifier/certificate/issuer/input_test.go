@@ -32,6 +32,7 @@ func TestParseChains(t *testing.T) {
 		`"rpc": "https://node.example"`:                         "it needs either",
 		`"rpc": "node.example/hush", "keyFile": "signer.key"`:   "not an http",
 		`"rpc": "https://node.example", "keyFile": "other.key"`: "other.key",
+		evm + `}, "base-sepolia": {"chainId": 1, ` + evm:        "for EVM chain 84532",
 		evm + `}, "node.example": {` + evm:                      "a name may hold only",
 	} {
 		file := `{"chains": {"a": {` + settings + `}}}`

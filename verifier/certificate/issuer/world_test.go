@@ -139,7 +139,7 @@ func (w *world) wantSeries(kinds string) {
 			var calldata []byte
 			fmt.Sscanf(transaction.Input, "0x%x", &calldata)
 			envelope := must(certificate.ParseEnvelope(calldata))
-			kind := strings.TrimPrefix(fmt.Sprintf("%T", certificate.ParsePayload(envelope.Payload)), "certificate.")
+			kind := strings.TrimPrefix(fmt.Sprintf("%T", must(certificate.ParsePayload(envelope.Payload))), "certificate.")
 			if got = append(got, kind); kind == "<nil>" {
 				continue
 			}
