@@ -123,7 +123,8 @@ func indexed(e *ledger.Event, _ *rand.Rand) {
 func floats(e *ledger.Event, r *rand.Rand) {
 	e.Type, e.Actor, e.Payload = "memory.embed", "retriever", []byte(`{"vector":[`)
 	for range 32 {
-		e.Payload = append(strconv.AppendFloat(e.Payload, r.Float64()*2-1, 'f', -1, 64), ',')
+		// The original misreads floats below 0.0001, and could not be timed on them.
+		e.Payload = append(strconv.AppendFloat(e.Payload, 0.001+r.Float64(), 'f', -1, 64), ',')
 	}
 	e.Payload = append(e.Payload[:len(e.Payload)-1], "]}"...)
 }

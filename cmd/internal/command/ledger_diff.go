@@ -1,0 +1,57 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/argus/argus/cmd/internal/render"
+	"github.com/argus/argus/ledger"
+	"github.com/argus/argus/verifier"
+)
+
+func diffCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "diff",
+		Usage:     "find the event at which two copies of a ledger part",
+		ArgsUsage: "FIRST SECOND",
+		Description: `Spelling is no difference: line ends, blank lines, a byte-order mark, spaces, escapes
+and the order of keys. Neither copy is verified. Exit code 0 is the same, 1 is different.
+
+Examples:
+  argus ledger diff backup/audit.jsonl audit.jsonl
+  zcat audit.jsonl.gz | argus ledger diff - audit.jsonl --json`,
+		Flags:  []cli.Flag{&cli.BoolFlag{Name: "json", Usage: "print the difference as JSON"}},
+		Action: diffLedgers,
+	}
+}
+
+func diffLedgers(_ context.Context, cmd *cli.Command) error {
+	if cmd.NArg() != 2 {
+		return usageError("name two copies of a ledger")
+	}
+	paths, err := evidencePaths(cmd)
+	if err != nil {
+		return err
+	}
+	inputs, err := openInputs(paths)
+	if err != nil {
+		return err
+	}
+	inputs.showProgress()
+	comparison, err := verifier.Compare(inputs.readers[0], inputs.readers[1], ledger.MaxLineSize)
+	inputs.close()
+	if unread, ok := errors.AsType[*ledger.CopyError](err); ok {
+		return noVerdict(job{name: paths[unread.Copy]}, unread.Err)
+	} else if err != nil {
+		return err
+	}
+	if cmd.Bool("json") {
+		_, err = os.Stdout.Write(append(quotingJSON(comparison), '\n'))
+	} else {
+		_, err = os.Stdout.Write(render.Comparison(comparison, paths, render.StyleFor(os.Stdout)))
+	}
+	return exitUnless(comparison.Same, err)
+}

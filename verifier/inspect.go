@@ -1,0 +1,144 @@
+package verifier
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/argus/argus/ledger"
+)
+
+// A Head is the last event of a ledger that was verified. As JSON it is an anchor
+// file; for a ledger that was not verified it names no event, and so is none.
+type Head struct {
+	Verified bool   `json:"verified"`
+	Sequence uint64 `json:"sequence,omitzero"`
+	HeadHash string `json:"head_hash,omitzero"`
+	Summary  string `json:"summary"`
+}
+
+// VerifyHead checks a ledger before naming its head, so that nobody anchors a broken one.
+func VerifyHead(ctx context.Context, options LedgerOptions, host Host, inputs ...io.Reader) (*Head, error) {
+	report, err := Verify(ctx, &Request{Kind: KindLedger, LedgerOptions: options}, host, inputs...)
+	if err != nil {
+		return nil, err
+	}
+	head := &Head{Verified: report.Verified, Summary: report.Summary}
+	if report.Verified {
+		head.Sequence, head.HeadHash = report.Ledger.Sound.LastSequence, report.Ledger.HeadHash
+	}
+	return head, nil
+}
+
+// A ShownLine is one line of a ledger, for a person to read. Unlike a [Report] it
+// quotes the evidence, which must be escaped wherever it is displayed.
+type ShownLine struct {
+	Line uint64 `json:"line"`
+	// ShownEvent is nil if the line is no record. Error then says why, and Text is the line itself.
+	*ShownEvent
+	Error string `json:"error,omitzero"`
+	Text  string `json:"text,omitzero"`
+	// Cut means that some text was longer than the limit, and only its start is given.
+	Cut bool `json:"cut,omitzero"`
+}
+
+// A ShownEvent holds the members of a record, and what follows from them.
+type ShownEvent struct {
+	Sequence  uint64 `json:"sequence"`
+	EventID   string `json:"event_id"`
+	Timestamp string `json:"timestamp"`
+	// Time is the timestamp in RFC 3339, if it can be read.
+	Time      string `json:"time,omitzero"`
+	EventType string `json:"event_type"`
+	Actor     string `json:"actor"`
+	// Payload is the canonical text, which is what gets hashed.
+	Payload   string `json:"payload"`
+	PrevHash  string `json:"prev_hash"`
+	EventHash string `json:"event_hash"`
+	// ComputedHash is what the content gives.
+	ComputedHash string `json:"computed_hash"`
+	Signature    string `json:"signature,omitzero"`
+	HashVersion  int    `json:"hash_version"`
+}
+
+// GlimpseSize is how many bytes of each text the module shows.
+const GlimpseSize = 2000
+
+// Show describes a line, with no text longer than limit bytes.
+func Show(line ledger.Line, limit int) ShownLine {
+	s := ShownLine{Line: line.Number}
+	cut := func(text string) string {
+		if len(text) <= limit {
+			return text
+		}
+		s.Cut = true
+		return strings.ToValidUTF8(text[:limit], "")
+	}
+	e, err := ledger.ParseEvent(line.Text)
+	if err != nil {
+		s.Error, s.Text = err.Error(), cut(Printable(strings.TrimSuffix(string(line.Text), "\r")))
+		return s
+	}
+	s.ShownEvent = &ShownEvent{
+		Sequence: e.Sequence, EventID: cut(e.ID), Timestamp: cut(e.Timestamp), EventType: cut(e.Type), Actor: cut(e.Actor),
+		Payload: cut(string(e.Payload)), PrevHash: cut(e.PrevHash), EventHash: cut(e.Hash), Signature: cut(e.Signature),
+		ComputedHash: e.ComputeHash().String(), HashVersion: 2,
+	}
+	if e.Legacy {
+		s.HashVersion = 1
+	}
+	if instant, ok := ledger.ParseTimestamp([]byte(e.Timestamp)); ok {
+		s.Time = instant.Time().Format(time.RFC3339Nano)
+	}
+	return s
+}
+
+// A Comparison says where two copies of a ledger part. It is no verdict on either.
+type Comparison struct {
+	Same bool `json:"same"`
+	// CommonEvents counts the events, from the start, that both copies hold.
+	CommonEvents uint64 `json:"common_events"`
+	// First and Second are the next line of each copy, unless it ends there.
+	First  *ShownLine `json:"first,omitzero"`
+	Second *ShownLine `json:"second,omitzero"`
+	// Members names what differs between two records.
+	Members []string `json:"members,omitzero"`
+	// ExtraEvents counts the further events of the longer copy, if the other just ends.
+	ExtraEvents uint64 `json:"extra_events,omitzero"`
+	Summary     string `json:"summary"`
+}
+
+// Compare is [ledger.Diff] for a person to read, with no text longer than limit bytes.
+func Compare(first, second io.Reader, limit int) (*Comparison, error) {
+	d, err := ledger.Diff(first, second)
+	if err != nil {
+		return nil, AsError(err)
+	}
+	show := func(line *ledger.Line) *ShownLine {
+		if line == nil {
+			return nil
+		}
+		return new(Show(*line, limit))
+	}
+	c := &Comparison{Same: d.Same(), CommonEvents: d.Common, First: show(d.Next[0]), Second: show(d.Next[1]), Members: d.Members, ExtraEvents: d.Extra}
+	c.Summary = c.summary()
+	return c, nil
+}
+
+func (c *Comparison) summary() string {
+	common := Count(c.CommonEvents, "event")
+	switch {
+	case c.Same:
+		return fmt.Sprintf("Both copies hold the same %s.", common)
+	case c.Second == nil:
+		return fmt.Sprintf("The second copy ends after %s in common; the first has %s more.", common, Grouped(c.ExtraEvents))
+	case c.First == nil:
+		return fmt.Sprintf("The first copy ends after %s in common; the second has %s more.", common, Grouped(c.ExtraEvents))
+	case c.Members == nil:
+		return fmt.Sprintf("The copies part after %s in common, at a line that is no record.", common)
+	default:
+		return fmt.Sprintf("The copies part after %s in common; the next differs in %s.", common, strings.Join(c.Members, ", "))
+	}
+}

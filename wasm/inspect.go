@@ -1,0 +1,91 @@
+//go:build wasip1
+
+package main
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/argus/argus/ledger"
+	"github.com/argus/argus/verifier"
+)
+
+func init() {
+	operations["head"] = head
+	operations["diff"] = diff
+	operations["show"] = show
+}
+
+func head(ctx context.Context, c *call) (any, error) {
+	if err := c.arguments(&struct{}{}, len(c.inputs)); err != nil {
+		return nil, err
+	}
+	return verifier.VerifyHead(ctx, c.Request.LedgerOptions, c.host, c.inputs...)
+}
+
+func diff(_ context.Context, c *call) (any, error) {
+	if err := c.arguments(&struct{}{}, 2); err != nil {
+		return nil, err
+	}
+	return verifier.Compare(c.inputs[0], c.inputs[1], verifier.GlimpseSize)
+}
+
+// A window is the first record at or after Line, with its neighbours.
+type window struct {
+	Line   uint64 `json:"line"`
+	Before uint8  `json:"before"`
+	After  uint8  `json:"after"`
+	// Start, unless 0, is the byte at which the input begins. As for a segment, the lines
+	// count from after the first line feed; FirstLine is the number of the first one.
+	Start     uint64 `json:"start"`
+	FirstLine uint64 `json:"first_line"`
+}
+
+func show(_ context.Context, c *call) (any, error) {
+	var w window
+	if err := c.arguments(&w, 1); err != nil {
+		return nil, err
+	}
+	if w.Start > 0 && w.FirstLine < 2 {
+		return nil, usage("a start past 0 needs the number of the next line as first_line")
+	}
+	lines, err := w.read(c.inputs[0])
+	events := make([]verifier.ShownLine, len(lines))
+	for i, line := range lines {
+		events[i] = verifier.Show(line, verifier.GlimpseSize)
+	}
+	return map[string]any{"events": events}, err
+}
+
+func (w *window) read(input io.Reader) (lines []ledger.Line, err error) {
+	if w.Start > 0 {
+		// With a word before it, the rest of a line cannot be taken for the start of a file.
+		input = io.MultiReader(strings.NewReader("rest"), input)
+	}
+	wanted := 1 + int(w.After)
+	for line, err := range ledger.Lines(input) {
+		if err != nil {
+			return nil, err
+		}
+		if w.Start > 0 {
+			if line.Number += w.FirstLine - 2; line.Position == 1 {
+				continue
+			}
+		}
+		// Only lines that may be shown are kept, and each takes over the buffer of the one it pushes out.
+		var spare []byte
+		if line.Number >= w.Line {
+			wanted--
+		} else if w.Before == 0 {
+			continue
+		} else if len(lines) == int(w.Before) {
+			spare, lines = lines[0].Text[:0], append(lines[:0], lines[1:]...)
+		}
+		line.Text = append(spare, line.Text...)
+		if lines = append(lines, line); wanted == 0 {
+			break
+		}
+	}
+	return lines, nil
+}
