@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -87,7 +86,9 @@ func certificateSamples() (files, error) {
 	})
 	c.call("anvil_mine", blocksToFinality, secondsABlock)
 	c.recordChain()
-	c.capture()
+	c.swapSet()
+	c.capture("reveal.json", verifier.OutcomeVerified) // its evidence holds the certificates' too
+	c.capture("swapped/certificate.json", verifier.OutcomeMismatch)
 	return c.samples, c.err
 }
 
@@ -141,7 +142,7 @@ func (c *certifier) startAndSeal(revision string, tests []certificate.SealedFile
 // run states the results, since a real run's ids and timings differ each time.
 // A test of the replay command holds them to what the shop really does.
 func (c *certifier) run(id string, delay time.Duration, build, failing string) (runID string) {
-	runner := func(_ context.Context, startedAs string, tests []certificate.SealedFile) (results []issuer.Result, _ error) {
+	runner := func(ctx context.Context, startedAs string, tests []certificate.SealedFile) (results []issuer.Result, _ error) {
 		runID, c.clock = startedAs, c.clock.Add(3*time.Second)
 		for _, test := range tests {
 			result := issuer.Result{ID: test.ID, Outcome: certificate.Passed, Evidence: certificate.Marshal(runID)}
@@ -150,7 +151,7 @@ func (c *certifier) run(id string, delay time.Duration, build, failing string) (
 			}
 			results = append(results, result)
 		}
-		return results, nil
+		return results, ctx.Err()
 	}
 	c.after(delay+417*time.Millisecond, func() error {
 		_, _, err := c.folder.Run(c.ctx, id, issuer.RunRequest{Artifact: build, Runner: runner})
@@ -175,19 +176,14 @@ func (c *certifier) certificate(id, runID, name string) {
 	})
 }
 
-// capture saves the evidence of the reveal, which holds the certificate's too.
-func (c *certifier) capture() {
-	if c.err != nil {
+// swapSet forges a pass of the shop's tests from the smoke tests' genuine pass.
+func (c *certifier) swapSet() {
+	var forged, shop certificate.Certificate
+	c.decode(c.samples["other/certificate.json"], &forged)
+	if c.decode(c.samples["certificate.json"], &shop); c.err != nil {
 		return
 	}
-	var request verifier.Request
-	request.RPC = []string{c.node.URL}
-	var captured *verifier.Captured
-	if captured, c.err = verifier.Capture(c.ctx, &request, verifier.Host{Fetcher: c.folder.Fetcher}, bytes.NewReader(c.samples["reveal.json"])); c.err != nil {
-		return
-	}
-	if !captured.VerifiesOffline {
-		c.err = fmt.Errorf("the reveal does not verify offline: %s %q", captured.Report.Summary, captured.Gaps)
-	}
-	c.samples["evidence.json"], c.samples["trusted-blocks.txt"] = []byte(captured.Evidence), []byte(captured.TrustedBlocks)
+	forged.Set, forged.Anchors = shop.Set, []certificate.Anchor{shop.Anchors[0], forged.Anchors[1]}
+	forged.RevealedAt, forged.RevealDocumentSHA256 = "", ""
+	c.samples["swapped/certificate.json"] = certificate.MarshalIndent(forged)
 }

@@ -3,10 +3,15 @@
 package main
 
 import (
+	"bytes"
+	"fmt"
+	"path"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argus/argus/evm"
+	"github.com/argus/argus/verifier"
 	"github.com/argus/argus/verifier/certificate"
 )
 
@@ -36,6 +41,24 @@ func (c *certifier) recordChain() {
 	if c.err == nil {
 		c.samples["chain.json"] = certificate.MarshalIndent(chain)
 	}
+}
+
+// capture saves a document's evidence and block hashes beside it.
+func (c *certifier) capture(name string, want verifier.Outcome) {
+	if c.err != nil {
+		return
+	}
+	var request verifier.Request
+	request.RPC = []string{c.node.URL}
+	var captured *verifier.Captured
+	if captured, c.err = verifier.Capture(c.ctx, &request, verifier.Host{Fetcher: c.folder.Fetcher}, bytes.NewReader(c.samples[name])); c.err != nil {
+		return
+	}
+	if captured.Report.Outcome != want {
+		c.err = fmt.Errorf("%s is not %s: %s", name, want, captured.Report.Summary)
+	}
+	c.samples[path.Join(path.Dir(name), "evidence.json")] = []byte(captured.Evidence)
+	c.samples[path.Join(path.Dir(name), "trusted-blocks.txt")] = []byte(captured.TrustedBlocks)
 }
 
 func (c *certifier) decode(answer []byte, into any) {

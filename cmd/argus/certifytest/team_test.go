@@ -5,6 +5,7 @@ package certifytest
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -51,8 +52,7 @@ func (u *user) sample(name string) string {
 func (u *user) write(name, content string) {
 	u.t.Helper()
 	path := filepath.Join(u.dir, name)
-	os.MkdirAll(filepath.Dir(path), 0o700)
-	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)); err != nil {
 		u.t.Fatal(err)
 	}
 }
@@ -82,7 +82,7 @@ func (u *user) argus(code int, text string, args ...string) string {
 	var stdout, stderr bytes.Buffer
 	command := u.command(args)
 	command.Stdout, command.Stderr = &stdout, &stderr
-	command.Run()
+	_ = command.Run() // the exit code is checked
 	if output := stdout.String() + stderr.String(); command.ProcessState.ExitCode() != code || !strings.Contains(output, text) {
 		u.t.Fatalf("argus %s: exit code %d, want %d and %q\n%s", strings.Join(args, " "), command.ProcessState.ExitCode(), code, text, output)
 	}
@@ -159,7 +159,9 @@ func (m *team) wantEveryAnchor(report string) {
 	var parsed struct {
 		Checks []struct{ Name, Status, Detail string }
 	}
-	json.Unmarshal([]byte(report), &parsed)
+	if err := json.Unmarshal([]byte(report), &parsed); err != nil {
+		m.t.Fatal(err)
+	}
 	anchors := 0
 	for _, check := range parsed.Checks {
 		if strings.Contains(check.Name, "anchor v") {

@@ -112,7 +112,7 @@ func (m *team) killOnWrite(args []string) bool {
 	if err := command.Start(); err != nil {
 		m.t.Fatal(err)
 	}
-	m.onSend.Store(new(func() { command.Process.Kill() }))
+	m.onSend.Store(new(func() { _ = command.Process.Kill() }))
 	ended := make(chan error)
 	go func() { ended <- command.Wait() }()
 	for killed := false; ; {

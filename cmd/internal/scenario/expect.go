@@ -115,7 +115,7 @@ func unquote(value string) string {
 		return value
 	}
 	quote, inner := value[:1], value[1:len(value)-1]
-	if quote == "`" || (strings.Contains(`"'`, quote) && !strings.Contains(inner, quote)) {
+	if quote == "`" || (strings.ContainsAny(quote, `"'`) && !strings.Contains(inner, quote)) {
 		return inner
 	}
 	return value

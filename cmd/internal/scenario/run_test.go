@@ -51,7 +51,7 @@ func serve(t *testing.T, answer http.HandlerFunc) *system {
 func reply(status int, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(status)
-		io.WriteString(w, strings.ReplaceAll(body, "CID", r.Header.Get("X-Correlation-Id")))
+		_, _ = io.WriteString(w, strings.ReplaceAll(body, "CID", r.Header.Get("X-Correlation-Id")))
 	}
 }
 

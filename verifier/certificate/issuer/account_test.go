@@ -24,6 +24,8 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func succeed(err error) { must(0, err) }
+
 func newAccount(node *anvil.Node) *Account {
 	return &Account{Node: must(source.NewNode(httpfetch.New(time.Minute), node.URL)), Key: must(evm.ParseKey(anvil.Key))}
 }

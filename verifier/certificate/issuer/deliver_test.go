@@ -209,7 +209,7 @@ func TestChainsAreFixed(t *testing.T) {
 	}
 	w.want(must(w.Sync(w.ctx, "", w.chains))[0], "main", Anchored, Anchored)
 
-	os.WriteFile(main.KeyFile, []byte(anvil.OtherKey), 0o600)
+	succeed(os.WriteFile(main.KeyFile, []byte(anvil.OtherKey), 0o600))
 	if problem := w.run().Anchors[2].Error; !strings.Contains(problem, "no longer holds the key") {
 		t.Errorf("with another key: %q", problem)
 	}

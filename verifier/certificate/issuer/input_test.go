@@ -74,8 +74,8 @@ func TestReadSet(t *testing.T) {
 	} {
 		dir := t.TempDir()
 		for name, content := range tree {
-			os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700)
-			os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600)
+			succeed(os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
+			succeed(os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 		}
 		if got := fmt.Sprint(ReadSet(dir)); !strings.Contains(got, want) {
 			t.Errorf("got %s, want %s", got, want)
@@ -92,9 +92,9 @@ func TestSetsThatCannotBeRevealed(t *testing.T) {
 	_, err := ReadSet(dir)
 	wantError(t, err, "only plain files")
 
-	os.Remove(link)
-	os.WriteFile(link, nil, 0o600)
-	os.Truncate(link, certificate.MaxDocumentSize)
+	succeed(os.Remove(link))
+	succeed(os.WriteFile(link, nil, 0o600))
+	succeed(os.Truncate(link, certificate.MaxDocumentSize))
 	_, err = ReadSet(dir)
 	wantError(t, err, "too large")
 
@@ -151,8 +151,10 @@ func FuzzJUnit(f *testing.F) {
 	f.Add(`<testsuite><testcase name="t[a]" classname="x.b" time="1e9"><failure/></testcase><testcase name="c d"/></testsuite>`, "c")
 	f.Fuzz(func(t *testing.T, report, id string) {
 		var junit JUnit
-		if junit.Add([]byte(report)) != nil || junit.Add([]byte(report)) != nil {
-			return
+		for range 2 {
+			if junit.Add([]byte(report)) != nil {
+				return
+			}
 		}
 		if results := must(junit.Results(t.Context(), "run", []certificate.SealedFile{{ID: id}})); results[0].Outcome != certificate.Errored {
 			t.Errorf("got %+v", results)

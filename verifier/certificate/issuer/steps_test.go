@@ -161,12 +161,12 @@ func TestStateIsPrivateAndChecked(t *testing.T) {
 	w := newWorld(t)
 	dir := filepath.Join(w.Dir, w.start().CommitmentID)
 	w.seal()
-	filepath.WalkDir(w.Dir, func(path string, entry fs.DirEntry, _ error) error {
+	succeed(filepath.WalkDir(w.Dir, func(path string, entry fs.DirEntry, _ error) error {
 		if mode := must(entry.Info()).Mode(); mode.Perm()&0o077 != 0 && runtime.GOOS != "windows" {
 			t.Errorf("%s has mode %s", path, mode)
 		}
 		return nil
-	})
+	}))
 	for _, c := range []struct{ file, old, new, want string }{
 		{stateFile, stateFormat, "argus-certify-state/2", "this program reads " + stateFormat},
 		{stateFile, `"scenario_count": 2`, `"scenario_count": 1`, "damaged or was edited"},
@@ -176,9 +176,9 @@ func TestStateIsPrivateAndChecked(t *testing.T) {
 	} {
 		path := must(filepath.Glob(filepath.Join(dir, c.file)))[0]
 		good := must(os.ReadFile(path))
-		os.WriteFile(path, []byte(strings.Replace(string(good), c.old, c.new, 1)), 0o600)
+		succeed(os.WriteFile(path, []byte(strings.Replace(string(good), c.old, c.new, 1)), 0o600))
 		wantError(t, w.tryRun(passing), c.want)
-		os.WriteFile(path, good, 0o600)
+		succeed(os.WriteFile(path, good, 0o600))
 	}
 	w.run()
 	w.wantSeries("Commitment Set Verdict")

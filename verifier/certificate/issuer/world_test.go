@@ -137,7 +137,7 @@ func (w *world) wantSeries(kinds string) {
 		}
 		for _, transaction := range block.Transactions {
 			var calldata []byte
-			fmt.Sscanf(transaction.Input, "0x%x", &calldata)
+			must(fmt.Sscanf(transaction.Input, "0x%x", &calldata))
 			envelope := must(certificate.ParseEnvelope(calldata))
 			kind := strings.TrimPrefix(fmt.Sprintf("%T", must(certificate.ParsePayload(envelope.Payload))), "certificate.")
 			if got = append(got, kind); kind == "<nil>" {
