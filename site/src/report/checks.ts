@@ -1,8 +1,9 @@
 import type { Check, Report } from "../../../wasm/js/src/index.ts";
 import { h, type Child } from "../ui/dom.ts";
-import { count, sentence } from "../ui/format.ts";
+import { count } from "../ui/format.ts";
 import { disclosure, inBatches } from "../ui/lists.ts";
 import { status } from "../ui/status.ts";
+import { prose } from "./prose.ts";
 import { section } from "./section.ts";
 import { checkTones } from "./tones.ts";
 
@@ -40,7 +41,7 @@ function printed(details: HTMLDetailsElement): HTMLDetailsElement {
 }
 
 function remarks(texts: string[]): HTMLElement {
-  return inBatches(h("ul", { class: "remarks" }), texts, (text) => h("li", {}, sentence(text)));
+  return inBatches(h("ul", { class: "remarks" }), texts, (text) => h("li", {}, prose(text)));
 }
 
 function checkList(checks: Check[], first: number): HTMLElement {
@@ -56,7 +57,7 @@ function checkView(check: Check): HTMLElement {
       "div",
       {},
       h("p", { class: "statement" }, h("strong", {}, check.name), h("code", { class: "muted" }, check.code)),
-      h("p", { class: "muted" }, sentence(check.detail)),
+      h("p", { class: "muted" }, prose(check.detail)),
     ),
   );
 }

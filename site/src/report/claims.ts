@@ -1,7 +1,7 @@
 import type { Claim, ClaimID, ClaimStatus, Report } from "../../../wasm/js/src/index.ts";
 import { h } from "../ui/dom.ts";
-import { sentence } from "../ui/format.ts";
 import { status } from "../ui/status.ts";
+import { prose } from "./prose.ts";
 import { section } from "./section.ts";
 
 export const claimTitles: Record<ClaimID, string> = {
@@ -24,7 +24,9 @@ export const claimTitles: Record<ClaimID, string> = {
 const statusNames: Record<ClaimStatus, string> = { proved: "Proved", unproved: "Unproved", refuted: "Refuted" };
 
 export function claimsView(report: Report): HTMLElement {
-  return section("Claims", h("ul", { class: "statements" }, report.claims.map(claimView)));
+  // Unless a slice was asked for, that claim would read as a shortcoming of a whole ledger.
+  const claims = report.claims.filter((claim) => claim.id !== "slice_intact" || claim.required);
+  return section("Claims", h("ul", { class: "statements" }, claims.map(claimView)));
 }
 
 function claimView(claim: Claim): HTMLElement {
@@ -36,7 +38,7 @@ function claimView(claim: Claim): HTMLElement {
       "div",
       {},
       h("p", { class: "statement" }, h("strong", {}, claimTitles[claim.id]), h("code", { class: "muted" }, claim.id, claim.required && " · required")),
-      h("p", { class: "muted" }, sentence(claim.detail)),
+      h("p", { class: "muted" }, prose(claim.detail)),
     ),
   );
 }

@@ -1,10 +1,11 @@
 import type { LedgerReport, ledger as format, Report, Span } from "../../../wasm/js/src/index.ts";
 import { button, h, type Child } from "../ui/dom.ts";
-import { count, number, sentence, time } from "../ui/format.ts";
+import { count, number, time } from "../ui/format.ts";
 import { hash } from "../ui/hash.ts";
 import { facts, inBatches } from "../ui/lists.ts";
 import { status } from "../ui/status.ts";
 import { neighboursView, type ReadAround } from "./neighbours.ts";
+import { prose } from "./prose.ts";
 import { section } from "./section.ts";
 import { stripView } from "./strip.ts";
 import "./ledger.css";
@@ -60,7 +61,7 @@ function breakView(span: Span, first: boolean, readAround?: ReadAround): HTMLEle
     "li",
     { class: "stack" },
     h("p", { class: "row" }, status("refuted", spanNames[span.kind]), place && h("span", { class: "muted" }, place)),
-    h("p", {}, sentence(span.detail)),
+    h("p", {}, prose(span.detail)),
     facts({
       Stored: span.stored_hash && hash(span.stored_hash, span.expected_hash),
       Expected: span.expected_hash && hash(span.expected_hash),

@@ -2,7 +2,7 @@ import type { BlockToLookUp, CertificateReport, RunReport } from "../../../wasm/
 import { h, type Child } from "../ui/dom.ts";
 import { count, number, time } from "../ui/format.ts";
 import { hash } from "../ui/hash.ts";
-import { disclosure, facts, inBatches } from "../ui/lists.ts";
+import { facts, inBatches } from "../ui/lists.ts";
 import { explorerLink } from "./explorer.ts";
 import { section } from "./section.ts";
 
@@ -16,15 +16,15 @@ export function runView({ run, set, sha256, format, other_runs: others = [] }: C
       Artifact: run.artifact_digest && hash(run.artifact_digest),
       "Test set": count(set.scenario_count, "scenario"),
       "Root of the set": hash(set.holdout_root),
+      "Earlier runs": others.length > 0 && inBatches(h("ul", { class: "plain" }), others, otherRunView, 5),
       Format: format,
       "File’s SHA-256": hash(sha256),
     }),
-    others.length > 0 &&
-      disclosure(
-        `${count(others.length, "earlier run")} against the same tests`,
-        inBatches(h("ul", { class: "remarks" }), others, (other) => h("li", {}, h("code", {}, other.id), ": ", result(other))),
-      ),
   );
+}
+
+function otherRunView(run: RunReport): HTMLElement {
+  return h("li", {}, h("code", {}, run.id), " ", result(run));
 }
 
 function result({ outcome, tallies }: RunReport): Child {

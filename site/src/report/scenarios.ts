@@ -42,7 +42,7 @@ export function scenariosView({ scenarios = [], tree = [], set }: CertificateRep
     "Scenarios and their Merkle tree",
     scenarios.length > PAGE_SIZE && h("p", { class: "row small muted" }, range, turn("Previous", -PAGE_SIZE), turn("Next", PAGE_SIZE)),
     h("div", { class: "merkle" }, leaves, picture),
-    h("p", { class: "small muted" }, "The icon says whether a file’s proof leads to the sealed root. Its result is the document’s word unless scenario_results is proved."),
+    h("p", { class: "small muted" }, "The icon says whether a file’s proof leads to the stated root. Its result is the document’s word unless the last claim above is proved."),
     trace,
   );
 }
@@ -67,8 +67,8 @@ function traceView(tree: string[][], leaf: number, path: string, statedRoot: str
   const root = nodes.at(-1) ?? "";
   return rail(
     stop(undefined, h("span", {}, "Hash of ", h("code", {}, path)), hash(nodes[0] ?? "")),
-    nodes.slice(1, -1).map((node, i) => stop(undefined, `Level ${i + 1}`, hash(node))),
+    nodes.slice(1, -1).map((node, i) => stop(undefined, `Joined with its neighbour, level ${i + 1}`, hash(node))),
     stop(undefined, h("strong", {}, "Root of the revealed files"), hash(root, statedRoot)),
-    stop(undefined, h("strong", {}, "Root of the sealed set"), hash(statedRoot)),
+    stop(undefined, h("strong", {}, "Root that the document states"), hash(statedRoot)),
   );
 }

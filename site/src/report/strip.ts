@@ -2,8 +2,8 @@ import type { CheckpointReport, LedgerReport, Span } from "../../../wasm/js/src/
 import { h, svg, type Child } from "../ui/dom.ts";
 import { number } from "../ui/format.ts";
 
-/** Up to this many events, each is a cell of its own. */
-const MAX_CELLS = 60;
+/** Up to this many events, each is a numbered cell. */
+const MAX_CELLS = 16;
 
 /** The share of the strip that stands for events whose number is not known. */
 const OPEN_END = 0.2;
@@ -16,16 +16,19 @@ export function stripView(ledger: LedgerReport, spans: Span[], checkpoint?: Chec
   const known = cutOff || unread ? 1 - OPEN_END : 1;
   const at = (count: number): string => `${(100 * known * count) / Math.max(events, 1)}%`;
 
-  const [runs, marks]: [SVGElement[], SVGElement[]] = [[], []];
+  const inCells = events <= MAX_CELLS;
+  const [runs, cells, marks]: [SVGElement[], Child[], SVGElement[]] = [[], [], []];
   let before = 0;
   for (const span of spans) {
-    const look = span.kind !== "sound" ? "broken" : before === 0 && marks.length === 0 ? "sound" : "adrift";
+    const look = span.kind !== "sound" ? "broken" : span === spans[0] ? "sound" : "adrift";
     runs.push(svg("rect", { class: look, x: at(before), width: at(span.events), height: "100%" }));
     // Among a million events a break has no width, so it also gets a line.
-    if (look === "broken") marks.push(vertical("break", at(before + span.events / 2)));
+    if (look === "broken" && (!inCells || span.events === 0)) marks.push(vertical("break", at(before + span.events / 2)));
+    for (let i = 0; inCells && i < span.events; i++) {
+      cells.push(vertical("gap", at(before + i + 1)), svg("text", { x: at(before + i + 0.5), y: "50%" }, cellLabel(span, i)));
+    }
     before += span.events;
   }
-  const cells = events <= MAX_CELLS && Array.from({ length: events }, (_, i) => vertical("gap", at(i + 1)));
   const end = (cutOff || unread) && svg("rect", { class: cutOff ? "lost" : "unread", x: `${100 * known}%`, width: `${100 * OPEN_END}%`, height: "100%" });
 
   const first = ledger.sound?.first_sequence ?? 1;
@@ -40,8 +43,13 @@ export function stripView(ledger: LedgerReport, spans: Span[], checkpoint?: Chec
     svg("svg", { class: "bar", "aria-hidden": "true" }, runs, cells, end, marks),
     bracket("Anchored", ledger.anchored_through),
     bracket("Timestamped", checkpoint?.timestamp && checkpoint.size),
-    legend([...runs, ...(end ? [end] : [])], marks.length > 0),
+    legend([...runs, ...(end ? [end] : [])], !ledger.valid),
   );
+}
+
+function cellLabel({ first_sequence: first, last_sequence: last = 0, events }: Span, i: number): string {
+  const consecutive = first !== undefined && last - first + 1 === events;
+  return consecutive && last < 1000 ? String(first + i) : "";
 }
 
 function vertical(look: string, x: string): SVGElement {

@@ -1,10 +1,11 @@
 import type { CertificateReport, RecordReport, Role } from "../../../wasm/js/src/index.ts";
 import { h, type Child } from "../ui/dom.ts";
-import { count, number, sentence, time } from "../ui/format.ts";
+import { count, number, time } from "../ui/format.ts";
 import { hash } from "../ui/hash.ts";
 import { disclosure, facts, inBatches } from "../ui/lists.ts";
 import { status } from "../ui/status.ts";
 import { explorerLink } from "./explorer.ts";
+import { prose } from "./prose.ts";
 import { rail, stop } from "./rail.ts";
 import { section } from "./section.ts";
 import { checkTones } from "./tones.ts";
@@ -57,14 +58,14 @@ function recordView(record: RecordReport): HTMLElement {
   return stop(
     tone,
     [h("strong", {}, roleNames[record.role]), h("span", { class: "visually-hidden" }, record.status), place && h("span", { class: "muted" }, place)],
-    record.status !== "verified" && h("p", {}, h("span", { class: "status" }, record.status), " ", sentence(record.detail)),
+    record.status !== "verified" && h("p", {}, h("span", { class: "status" }, record.status), " ", prose(record.detail)),
     disclosure("Look into the record", recordFacts(record)),
   );
 }
 
 function recordFacts(record: RecordReport): HTMLElement {
   return facts({
-    Check: [sentence(record.detail), " ", h("code", { class: "muted" }, record.code)],
+    Check: [prose(record.detail), " ", h("code", { class: "muted" }, record.code)],
     Version: record.version?.toString(),
     "Read from": record.source,
     "Block hash": record.block_hash && hash(record.block_hash),

@@ -1,9 +1,10 @@
 import type { Attestation, OTSReport, PathStep, TimestampStatus } from "../../../wasm/js/src/index.ts";
 import { h, type Child } from "../ui/dom.ts";
-import { count, number, sentence, time } from "../ui/format.ts";
+import { count, number, time } from "../ui/format.ts";
 import { hash } from "../ui/hash.ts";
 import { disclosure, facts, inBatches } from "../ui/lists.ts";
 import { status, type Tone } from "../ui/status.ts";
+import { prose } from "./prose.ts";
 import { rail, stop } from "./rail.ts";
 import { section } from "./section.ts";
 
@@ -24,10 +25,10 @@ export function timestampView(ots: OTSReport): Child {
     "From the digest to Bitcoin",
     rail(
       legs(ots.path).map(({ from, steps }) => {
-        const [title, value] = landmark(from) ?? [`${ots.file_hash ?? ""} digest that was stamped`, hash(ots.file_digest ?? "")];
+        const [title, value] = landmark(from) ?? [`Stamped digest (${ots.file_hash ?? ""})`, hash(ots.file_digest ?? "")];
         return stop(undefined, h("strong", {}, title), value, steps.length > 0 && operationsView(steps));
       }),
-      stop(tones[leading.status], h("strong", {}, attestationName(leading)), h("p", {}, sentence(leading.detail)), blockFacts(leading)),
+      stop(tones[leading.status], h("strong", {}, attestationName(leading)), h("p", { class: "muted" }, prose(leading.detail)), blockFacts(leading)),
     ),
     others.length > 0 && disclosure(count(others.length, "other attestation"), inBatches(h("ul", { class: "statements" }), others, otherView)),
   );
@@ -76,6 +77,6 @@ function otherView(attestation: Attestation): HTMLElement {
     "li",
     {},
     status(tones[attestation.status], attestation.status.replaceAll("_", " ")),
-    h("div", {}, h("strong", {}, attestationName(attestation)), h("p", { class: "muted" }, sentence(attestation.detail))),
+    h("div", {}, h("strong", {}, attestationName(attestation)), h("p", { class: "muted" }, prose(attestation.detail))),
   );
 }

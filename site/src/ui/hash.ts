@@ -1,8 +1,6 @@
 import { h } from "./dom.ts";
 
-/** Shows a hash whole, with its departure from `other` marked. An auditor compares every digit. */
+/** Shows a hash whole, since an auditor compares every digit. It is marked if it should equal `other` and does not. */
 export function hash(value: string, other = value): HTMLElement {
-  let shared = 0;
-  while (shared < value.length && value[shared] === other[shared]) shared++;
-  return h("code", { class: "hash" }, value.slice(0, shared), shared < value.length && h("mark", {}, value.slice(shared)));
+  return h("code", { class: "hash" }, value === other ? value : h("mark", {}, value));
 }

@@ -17,7 +17,7 @@ export async function compileModule(): Promise<WebAssembly.Module> {
   const carrier = byId("module", HTMLScriptElement);
   const packed = decodeBase64(carrier.text);
   carrier.remove();
-  const wasm = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const wasm = new Response(packed).body?.pipeThrough(new DecompressionStream("gzip"));
   return WebAssembly.compileStreaming(new Response(wasm, { headers: { "Content-Type": "application/wasm" } }));
 }
 

@@ -79,7 +79,7 @@ const blocks: Group = {
   kinds: ["ots", "ledger", ...documents],
   calledFor: ["ots", "evidence"],
   settings: [
-    { control: "lines", member: "trusted_blocks", flag: "--trusted-block", label: "Trusted blocks", help: "HASH or HEIGHT:HASH, one a line." },
+    { control: "lines", member: "trusted_blocks", flag: "--trusted-block", label: "Trusted blocks", help: "HEIGHT:HASH, one a line." },
     { control: "file", member: "trusted_blocks_file", flag: "--trusted-blocks", label: "File of trusted blocks" },
     { control: "file", member: "btc_headers", flag: "--btc-headers", label: "Bitcoin headers", help: "Raw headers, or a table of Merkle roots." },
     { control: "text", member: "digest", flag: "-d", label: "Digest of the stamped file", help: "In place of the file.", kinds: ["ots"], rare: true },

@@ -1,0 +1,127 @@
+import { spawnSync } from "node:child_process";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, delimiter, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { test as base, expect } from "./fixtures.js";
+import { dist } from "./paths.js";
+
+export { expect, expectAccessible } from "./fixtures.js";
+
+/** A scratch folder, with the built command to run in it. */
+class Folder {
+  constructor(path) {
+    mkdirSync((this.root = path), { recursive: true });
+  }
+
+  path(name) {
+    return join(this.root, name);
+  }
+
+  write(name, content) {
+    writeFileSync(this.path(name), content, { mode: 0o600 });
+    return this.path(name);
+  }
+
+  shell(command, input) {
+    const env = { ...process.env, PATH: dist() + delimiter + process.env.PATH };
+    return spawnSync("sh", ["-c", command], { cwd: this.root, env, input, encoding: "utf8", maxBuffer: 1 << 28 });
+  }
+
+  /** Runs a command that must succeed, and returns its output. */
+  run(command, input) {
+    const { status, stdout, stderr } = this.shell(command, input);
+    expect(status, `${command}\n${stdout.slice(0, 2000)}${stderr}`).toBe(0);
+    return stdout;
+  }
+}
+
+/** The verifier page, as an auditor works it. */
+class Verifier {
+  /** The addresses that the page has asked for, other than its own. */
+  requests = [];
+  #given = new Set();
+
+  constructor(page, folder) {
+    Object.assign(this, { page, folder, report: page.locator(".report"), summary: page.locator(".verdict .summary") });
+    page.context().on("request", (request) => {
+      if (!request.isNavigationRequest() && !request.url().startsWith("blob:")) this.requests.push(request.url());
+    });
+  }
+
+  async open(url = pathToFileURL(dist("verifier.html")).href) {
+    await this.page.goto(url);
+    this.requests.length = 0;
+    await this.page.evaluate(() => document.querySelectorAll("#settings details").forEach((group) => (group.open = true)));
+  }
+
+  /** Gives files to the input with this id. */
+  async give(id, ...files) {
+    for (const file of files) this.#given.add(file);
+    await this.page.locator(`#${id}`).setInputFiles(files);
+  }
+
+  choose(...files) {
+    return this.give("choose-files", ...files);
+  }
+
+  /** Drops the files that makeFiles builds inside the page. */
+  async drop(makeFiles, argument) {
+    const files = await this.page.evaluateHandle(makeFiles, argument);
+    const dataTransfer = await files.evaluateHandle((dropped) => {
+      const transfer = new DataTransfer();
+      for (const file of dropped) transfer.items.add(file);
+      return transfer;
+    });
+    await this.page.dispatchEvent(".drop-zone", "drop", { dataTransfer });
+  }
+
+  /** Waits for one report for each outcome, in order; "none" is no verdict. */
+  async expectOutcomes(...outcomes) {
+    await this.report.first().waitFor();
+    const shown = await this.report.evaluateAll((reports) => reports.map((report) => report.dataset.outcome));
+    expect(shown, (await this.summary.allTextContents()).join("\n")).toEqual(outcomes);
+  }
+
+  async expectClaims(statuses) {
+    for (const [id, status] of Object.entries(statuses)) {
+      await expect(this.page.locator(`[data-claim=${id}] .status`)).toHaveText(status, { ignoreCase: true });
+    }
+  }
+
+  /** Presses a button that saves a file, and returns the file's path. */
+  async save(name) {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.page.getByRole("button", { name }).click()]);
+    const path = this.folder.path(download.suggestedFilename());
+    await download.saveAs(path);
+    return path;
+  }
+
+  /** Runs the command that the page offers, which must print the bytes that the page saves. */
+  async expectCommandRepeats(endpoint = "") {
+    for (const file of this.#given) {
+      if (file !== this.folder.path(basename(file))) copyFileSync(file, this.folder.path(basename(file)));
+    }
+    const command = (await this.page.locator(".command").textContent()).replace(/ URL\b/, ` ${endpoint}`);
+    const { stdout, stderr } = this.folder.shell(command);
+    expect(readFileSync(await this.save("Save the JSON report"), "utf8"), command + stderr).toBe(stdout);
+  }
+}
+
+export const test = base.extend({
+  // eslint-disable-next-line no-empty-pattern -- Playwright reads a fixture's needs from this pattern
+  folder: ({}, use, { outputDir }) => use(new Folder(outputDir)),
+
+  /** verifier.html, opened from file://. Every test that uses it also shows that no request leaves it. */
+  verifier: async ({ page, folder }, use) => {
+    const verifier = new Verifier(page, folder);
+    await verifier.open();
+    await use(verifier);
+    expect(verifier.requests).toEqual([]);
+  },
+
+  hosted: async ({ page, folder, site }, use) => {
+    const verifier = new Verifier(page, folder);
+    await verifier.open(`${site}verify.html`);
+    await use(verifier);
+  },
+});
