@@ -23,7 +23,7 @@ func verifySeries(ctx context.Context, request *Request, host Host, input io.Rea
 // auditDocument fills the report on a certificate or reveal, all but its
 // verdict. It returns the sources, which then hold what the checks have read.
 func auditDocument(ctx context.Context, request *Request, host Host, input io.Reader, report *Report) (*seriesSources, error) {
-	policy, err := request.CertificateOptions.policy()
+	policy, err := request.seriesPolicy()
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package verifier
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/argus/argus/verifier/certificate"
@@ -53,6 +52,7 @@ func (a *seriesAudit) checkSeries(ctx context.Context) {
 	a.checkOrder()
 	a.checkSealingTime()
 	a.flagRecords(ctx)
+	a.flagRevealSigners()
 	a.checkExpectations()
 }
 
@@ -107,12 +107,6 @@ func (a *seriesAudit) doubt(id ClaimID, reason string) {
 		a.doubts = map[ClaimID]string{}
 	}
 	a.doubts[id] = reason
-}
-
-func (a *seriesAudit) flagUnknownMembers(pointers []string) {
-	if len(pointers) > 0 {
-		a.add("unknown members", flagged("unknown_members", "no record covers %s", strings.Join(pointers, ", ")))
-	}
 }
 
 // quotedExcerpt sets a document's text apart from ours.

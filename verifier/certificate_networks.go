@@ -28,7 +28,7 @@ func networkOf(id uint64) publicNetwork {
 	case 11155420:
 		return publicNetwork{"OP Sepolia", "https://sepolia-optimism.etherscan.io", true}
 	case 1337, 31337:
-		return publicNetwork{name: "Local development chain", test: true}
+		return publicNetwork{name: "Local devnet", test: true}
 	}
 	return publicNetwork{}
 }

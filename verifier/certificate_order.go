@@ -1,15 +1,12 @@
 package verifier
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/argus/argus/evm"
 	"github.com/argus/argus/verifier/certificate"
-	"github.com/argus/argus/verifier/source"
 )
 
 // checkOrder wants set, verdict and reveal in that order on each EVM chain.
@@ -103,48 +100,4 @@ func (a *seriesAudit) chainWithoutSet(sets []*chainRecord) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// flagRecords points out what is odd about a record's transaction or block.
-// None of it hides the calldata, so none of it fails the document.
-func (a *seriesAudit) flagRecords(ctx context.Context) {
-	roles := []Role{RoleCommitment, RoleSet, RoleVerdict, RoleReveal}
-	var transactions []*source.Transaction
-	for _, role := range roles {
-		for _, record := range a.signedRecords(role) {
-			transactions = append(transactions, record.Transaction)
-		}
-	}
-	a.sources.evm.ReadOutcomes(ctx, transactions)
-	for _, role := range roles {
-		for _, record := range a.signedRecords(role) {
-			for _, flag := range oddities(record) {
-				a.add(fmt.Sprintf("%s record %s", role, certificate.Excerpt(record.chainName)), flag)
-			}
-		}
-	}
-}
-
-func oddities(record *chainRecord) (flags []finding) {
-	if record.Outcome == evm.Reverted {
-		flags = append(flags, flagged("reverted", "its transaction reverted; the calldata is on the chain all the same"))
-	}
-	if record.To == nil {
-		flags = append(flags, flagged("unusual_recipient", "its transaction creates a contract"))
-	} else if *record.To != (evm.Address{}) {
-		flags = append(flags, flagged("unusual_recipient", "its transaction goes to %s, not to the zero address", record.To))
-	}
-	if record.ChainID == 0 {
-		flags = append(flags, flagged("no_chain_id", "its signature names no chain, so anyone could have copied it from another"))
-	}
-	if record.Block.Doubt != "" {
-		flags = append(flags, flagged("header_unknown", "%s", record.Block.Doubt))
-	}
-	if record.Placed() && !record.Included {
-		flags = append(flags, flagged("inclusion_unproved", "its block holds a transaction of an unknown type, so inclusion is the node's word"))
-	}
-	if record.Block.Finality == source.NotFinal {
-		flags = append(flags, finding{status: Pending, code: "not_final", detail: fmt.Sprintf("block %d is too recent to be final", record.Block.Number)})
-	}
-	return flags
 }

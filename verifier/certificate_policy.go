@@ -43,7 +43,7 @@ type seriesPolicy struct {
 	maxHops           int
 }
 
-func (o *CertificateOptions) policy() (policy seriesPolicy, err error) {
+func (o *CertificateOptions) seriesPolicy() (policy seriesPolicy, err error) {
 	policy = seriesPolicy{
 		artifact: plainDigest(o.ExpectArtifact),
 		setRoot:  strings.TrimPrefix(plainDigest(o.ExpectSet), "sha256:"),

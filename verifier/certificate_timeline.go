@@ -23,7 +23,7 @@ func (a *seriesAudit) describe(notCovered []string) {
 		section.NotCovered = append(section.NotCovered, Printable(pointer))
 	}
 	for _, record := range section.Timeline {
-		note := record.Network + " is a test network: writing there is free, and its history may be reset or retired"
+		note := record.Network + " is a test network: writing there costs nothing, and its history may be reset or retired"
 		if record.TestNetwork && !slices.Contains(a.report.Notes, note) {
 			a.report.Notes = append(a.report.Notes, note)
 		}

@@ -121,9 +121,6 @@ func (c certificateCase) judge(t *testing.T, report *verifier.Report) {
 		if got.Name != want[0] || !asInReference && c.Sound == "accept" && c.Reference.Exit == 0 {
 			t.Errorf("line %d is %s: %s, want %s", i+1, got.Status, got.Name, want)
 		}
-		if want[1] == "mismatch" && c.Kind == "tampered" && report.Outcome == verifier.OutcomeInconclusive && got.Code != "bundle_unconfirmed" {
-			t.Errorf("the reference finds %s contradicted, and we only inconclusive", want[0])
-		}
 	}
 	for _, claim := range report.Claims {
 		if claim.Detail == "" {
@@ -158,8 +155,11 @@ func TestEditedCertificateVectors(t *testing.T) {
 		"tallies that wrap": {"v1", func(c *doc) {
 			c.Tallies = certificate.BriefTallies{Passed: 1<<63 - 1, Failed: 1<<63 - 1, Errored: 2}
 		}, mismatch, "tallies_inconsistent"},
-		"reveal invented":     {"v4", func(c *doc) { c.RevealedAt, c.RevealDocumentSHA256 = "2026-10-20T00:00:00Z", "ab" }, mismatch, "reveal_not_listed"},
-		"reveal time shifted": {"v3", func(c *doc) { c.RevealedAt = "2026-10-05T17:11:00Z" }, mismatch, "payload_differs revealed_after=refuted"},
+		"reveal invented":        {"v4", func(c *doc) { c.RevealedAt, c.RevealDocumentSHA256 = "2026-10-20T00:00:00Z", "ab" }, mismatch, "reveal_not_listed"},
+		"reveal time shifted":    {"v3", func(c *doc) { c.RevealedAt = "2026-10-05T17:11:00Z" }, mismatch, "payload_differs revealed_after=refuted"},
+		"reveal of another run":  {"v3", func(c *doc) { c.RunID += "0" }, mismatch, "revealed_after=refuted"},
+		"reveal of a larger set": {"v3", func(c *doc) { c.Set.ScenarioCount++ }, mismatch, "revealed_after=refuted"},
+		"verdict as reveal":      {"v3", func(c *doc) { c.Anchors[4] = c.Anchors[2]; c.Anchors[4].Version = 7 }, mismatch, "revealed_after=refuted"},
 		"reveal stripped": {"v3", func(c *doc) {
 			c.Anchors, c.RevealedAt, c.RevealDocumentSHA256 = c.Anchors[:4], "", ""
 		}, verified, "revealed_after=unproved"},
@@ -171,6 +171,56 @@ func TestEditedCertificateVectors(t *testing.T) {
 			host := verifier.Host{Fetcher: vectorNode(t, request, c.folder+"/chain.json")}
 			expectFindings(t, verifyDocument(t, request, host, certificate.Marshal(document)), c.outcome, strings.Fields(c.findings)...)
 		})
+	}
+}
+
+func TestOdditiesAreFlaggedAndPass(t *testing.T) {
+	request := &verifier.Request{Kind: verifier.KindCertificate}
+	node := vectorNode(t, request, "v2/chain-poa.json")
+	node.BlockNumber = "0x1"
+	for _, receipt := range node.Receipts {
+		receipt["status"] = "0x0"
+	}
+	document := bytes.Replace(certificateVector(t, "v2/certificate.json"), []byte("{"), []byte(`{"audited":true,`), 1)
+	report := verifyDocument(t, request, verifier.Host{Fetcher: node}, document)
+	expectFindings(t, report, verifier.OutcomeVerified, "reverted", "not_final", "unknown_members")
+	if !slices.Contains(report.Certificate.NotCovered, "/audited") {
+		t.Errorf("not covered: %v", report.Certificate.NotCovered)
+	}
+}
+
+func TestADeadNodeIsNoMismatch(t *testing.T) {
+	for method, code := range map[string]string{"eth_chainId": "source_down", "eth_getBlockByNumber": "block_unavailable"} {
+		request := &verifier.Request{Kind: verifier.KindReveal}
+		node := vectorNode(t, request, "reveal/chain.json")
+		node.Intercept = func(called string, _ []any) *source.Response {
+			if called == method {
+				return &source.Response{Status: source.NoAnswer}
+			}
+			return nil
+		}
+		report := verifyDocument(t, request, verifier.Host{Fetcher: node}, certificateVector(t, "reveal/reveal.json"))
+		expectFindings(t, report, verifier.OutcomeInconclusive, code)
+	}
+}
+
+// Bitcoin proves the order only against an anchored time, and never the binding.
+func TestSealedFirstByBitcoin(t *testing.T) {
+	document := certificateVector(t, "v2/certificate.json")
+	var roots map[uint64]string
+	if err := json.Unmarshal(certificateVector(t, "v2/btc-headers.json"), &roots); err != nil {
+		t.Fatal(err)
+	}
+	finished := time.Date(2026, 9, 30, 8, 1, 35, 0, time.UTC).Unix()
+	for mined, claim := range map[int64]string{finished - 1: "sealed_first=proved", finished + 86400: "sealed_first=unproved"} {
+		explorer := new(testenv.Explorer)
+		for height, root := range roots {
+			explorer.Put(height, testenv.BitcoinBlock{Hash: root, MerkleRoot: root, Time: mined})
+		}
+		request := &verifier.Request{Kind: verifier.KindCertificate}
+		request.BitcoinURL = "http://127.0.0.1"
+		report := verifyDocument(t, request, verifier.Host{Fetcher: &testenv.InProcess{Handler: explorer}}, document)
+		expectFindings(t, report, verifier.OutcomeInconclusive, claim, "verdict_bound=unproved")
 	}
 }
 

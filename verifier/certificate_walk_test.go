@@ -182,6 +182,8 @@ func TestSeries(t *testing.T) {
 			func(s *madeSeries) { s.Record(2, s.Set.Payload()); s.Key = madeup.Key(2); s.judge(); s.allow(2) }},
 		"a stranger's reveal": {mismatch, "signer_not_allowed signer_trusted=refuted",
 			func(s *madeSeries) { s.seal(); s.judge(); s.Key = madeup.Key(2); s.reveal(s.Chain); s.allow(1) }},
+		"a stranger's reveal, and no list": {verified, "reveal_by_another_key signer_trusted=unproved",
+			func(s *madeSeries) { s.seal(); s.judge(); s.Key = madeup.Key(2); s.reveal(s.Chain) }},
 		"hops at the limit": {verified, "set_reached",
 			func(s *madeSeries) { s.seal(); s.earlierRun(); s.judge(); s.request.MaxHops = 2 }},
 		"hops past the limit": {inconclusive, "hop_limit",
