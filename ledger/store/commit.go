@@ -126,7 +126,7 @@ func release(file *os.File) {
 func openOrCreate(path string) (*os.File, fs.FileInfo, error) {
 	file, info, err := openRegular(path, openForAppending|os.O_CREATE)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err := makeDirectories(filepath.Dir(path)); err != nil {
+		if err := MakeDirectory(filepath.Dir(path)); err != nil {
 			return nil, nil, err
 		}
 		file, info, err = openRegular(path, openForAppending|os.O_CREATE)
@@ -140,13 +140,13 @@ func openOrCreate(path string) (*os.File, fs.FileInfo, error) {
 	return file, info, err
 }
 
-// makeDirectories is os.MkdirAll with each new name made durable.
-func makeDirectories(path string) error {
+// MakeDirectory is [os.MkdirAll] with mode 0700, and each new name made durable.
+func MakeDirectory(path string) error {
 	parent := filepath.Dir(path)
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) || parent == path {
 		return err
 	}
-	if err := makeDirectories(parent); err != nil {
+	if err := MakeDirectory(parent); err != nil {
 		return err
 	}
 	if err := os.Mkdir(path, privateDirectory); err != nil && !errors.Is(err, fs.ErrExist) {
