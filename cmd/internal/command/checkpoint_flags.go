@@ -1,0 +1,71 @@
+package command
+
+import (
+	"errors"
+	"io/fs"
+
+	"github.com/urfave/cli/v3"
+
+	"github.com/argus/argus/ledger"
+	"github.com/argus/argus/verifier"
+)
+
+func checkpointFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "checkpoint", Usage: "a signed checkpoint `FILE` whose events the ledger must hold", TakesFile: true, OnlyOnce: true},
+		&cli.StringFlag{Name: "checkpoint-key", Usage: "the public key, as `KEY|FILE`, that must have signed the checkpoint", TakesFile: true, OnlyOnce: true},
+		&cli.StringFlag{Name: "checkpoint-ots", Usage: "the checkpoint's Bitcoin timestamp, an .ots `FILE`", TakesFile: true, OnlyOnce: true},
+		&cli.StringFlag{Name: "state", Usage: "hold the ledger to the head remembered in `FILE`, and after a pass remember the new one", TakesFile: true, OnlyOnce: true},
+		&cli.BoolFlag{Name: "init", Usage: "create the --state file if it is missing"},
+	}
+}
+
+func applyCheckpointFlags(cmd *cli.Command, j *job) (err error) {
+	if j.request.Kind == verifier.KindEvent && (cmd.IsSet("checkpoint-ots") || cmd.IsSet("state")) {
+		return usageError("--checkpoint-ots and --state apply to ledgers, not to event proofs")
+	}
+	if cmd.IsSet("checkpoint") {
+		if !cmd.IsSet("checkpoint-key") {
+			return usageError("--checkpoint needs --checkpoint-key: without it, anyone could have made the checkpoint")
+		}
+		if j.request.Checkpoint != nil {
+			return usageError("give one checkpoint: there is one among the files, and another in --checkpoint")
+		}
+		if j.request.Checkpoint, _, err = readCheckpointFile(cmd.String("checkpoint")); err != nil {
+			return err
+		}
+	}
+	if cmd.IsSet("checkpoint-ots") {
+		if j.request.OTSProof, err = readFile(cmd.String("checkpoint-ots"), maxOptionFileSize); err != nil {
+			return err
+		}
+	}
+	if err := applyCheckpointKey(cmd.String("checkpoint-key"), &j.request.CheckpointOptions); err != nil {
+		return err
+	}
+	return applyState(cmd, j)
+}
+
+// applyCheckpointKey takes text that is a key as one: a file of that name could have come with the evidence.
+func applyCheckpointKey(keyOrPath string, options *verifier.CheckpointOptions) (err error) {
+	if keyOrPath == "" || verifier.IsCheckpointKey(keyOrPath) {
+		options.CheckpointKey = keyOrPath
+		return nil
+	}
+	options.CheckpointKeyFile, err = readFile(keyOrPath, verifier.MaxCheckpointSize)
+	if errors.Is(err, fs.ErrNotExist) {
+		return usageError("--checkpoint-key is neither a key (64 hex digits, or origin+id+base64) nor the name of a file")
+	}
+	return err
+}
+
+// readCheckpointFile returns the file's own bytes, which may be what was timestamped.
+func readCheckpointFile(path string) (saved []byte, claimed ledger.Checkpoint, err error) {
+	if saved, err = readFile(path, verifier.MaxCheckpointSize); err != nil {
+		return nil, claimed, err
+	}
+	if _, claimed, err = verifier.ReadCheckpoint(saved); err != nil {
+		return nil, claimed, &fs.PathError{Op: "read", Path: path, Err: err}
+	}
+	return saved, claimed, nil
+}

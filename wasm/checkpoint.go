@@ -1,0 +1,76 @@
+//go:build wasip1
+
+package main
+
+import (
+	"context"
+
+	"github.com/argus/argus/ledger"
+	"github.com/argus/argus/verifier"
+)
+
+func init() {
+	operations["checkpoint"] = checkpoint
+	operations["prove"] = prove
+	operations["open_proof"] = openProof
+}
+
+func checkpoint(ctx context.Context, c *call) (any, error) {
+	var args struct {
+		SigningKey []byte `json:"signing_key"`
+		Origin     string `json:"origin"`
+	}
+	if err := c.arguments(&args, 1); err != nil {
+		return nil, err
+	}
+	key, err := ledger.NewPrivateKey(args.SigningKey)
+	if err != nil {
+		return nil, usage("signing_key: %v", err)
+	}
+	policy, err := c.Request.Policy()
+	if err != nil {
+		return nil, err
+	}
+	signed, err := verifier.SignCheckpoint(ctx, c.inputs[0], policy, key, args.Origin)
+	return struct {
+		Checkpoint string `json:"checkpoint"`
+		Key        string `json:"key"`
+	}{string(signed), key.Public().String()}, err
+}
+
+func prove(ctx context.Context, c *call) (any, error) {
+	var args struct {
+		Sequence   uint64 `json:"sequence"`
+		Checkpoint []byte `json:"checkpoint"`
+	}
+	if err := c.arguments(&args, 1); err != nil {
+		return nil, err
+	}
+	policy, err := c.Request.Policy()
+	if err != nil {
+		return nil, err
+	}
+	proof, err := verifier.ProveEvent(ctx, c.inputs[0], policy, args.Checkpoint, args.Sequence)
+	return map[string]string{"proof": string(proof)}, err
+}
+
+// openProof gives a page the payload, which no report quotes. It verifies nothing.
+func openProof(_ context.Context, c *call) (any, error) {
+	if err := c.arguments(&struct{}{}, 1); err != nil {
+		return nil, err
+	}
+	proof, err := verifier.ReadProof(c.inputs[0])
+	if err != nil {
+		return nil, err
+	}
+	event, err := ledger.ParseEvent(proof.Record)
+	shown := verifier.Printable
+	return struct {
+		Sequence  uint64 `json:"sequence"`
+		ID        string `json:"event_id"`
+		Timestamp string `json:"timestamp"`
+		Type      string `json:"event_type"`
+		Actor     string `json:"actor"`
+		Payload   string `json:"payload"`
+	}{event.Sequence, shown(event.ID), shown(event.Timestamp), shown(event.Type), shown(event.Actor), shown(string(event.Payload))}, err
+}
