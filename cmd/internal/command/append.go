@@ -49,9 +49,8 @@ func appendEvents(_ context.Context, cmd *cli.Command) error {
 	writer := store.NewWriter(path, signer)
 	switch {
 	case cmd.IsSet("type") && cmd.IsSet("actor"):
-		return appendBatch(writer, []ledger.Entry{{
-			Type: cmd.String("type"), Actor: cmd.String("actor"), Payload: jsontext.Value(cmd.String("payload")),
-		}})
+		head, err := writer.Append(ledger.Entry{Type: cmd.String("type"), Actor: cmd.String("actor"), Payload: jsontext.Value(cmd.String("payload"))})
+		return acknowledge([]ledger.Anchor{head}, err)
 	case cmd.IsSet("type") || cmd.IsSet("actor") || cmd.IsSet("payload"):
 		return usageError("an event given by flags needs both --type and --actor")
 	case term.IsTerminal(int(os.Stdin.Fd())):
@@ -74,9 +73,8 @@ func eventSigner(cmd *cli.Command) (ledger.Signer, error) {
 	}
 }
 
-// appendBatch acknowledges entries, in one write, once they are durable.
-func appendBatch(writer *store.Writer, entries []ledger.Entry) error {
-	heads, err := writer.AppendBatch(entries)
+// acknowledge prints the heads of an append that succeeded, in one write.
+func acknowledge(heads []ledger.Anchor, err error) error {
 	if err != nil {
 		return err
 	}

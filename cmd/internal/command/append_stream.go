@@ -70,10 +70,10 @@ func (s *entryStream) commit(text []byte) error {
 		}
 		entries, lineOf = append(entries, entry), append(lineOf, s.line)
 	}
-	err := appendBatch(s.writer, entries)
+	err := acknowledge(s.writer.AppendBatch(entries))
 	if refused, ok := errors.AsType[*store.EntryError](err); ok {
 		stop = badLine(lineOf[refused.Index], refused.Err)
-		err = appendBatch(s.writer, entries[:refused.Index])
+		err = acknowledge(s.writer.AppendBatch(entries[:refused.Index]))
 	}
 	return cmp.Or(err, stop)
 }

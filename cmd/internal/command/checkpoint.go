@@ -69,8 +69,8 @@ func writeCheckpoint(ctx context.Context, cmd *cli.Command) error {
 		policy.Anchors, origin = append(policy.Anchors, claimed.Head), cmp.Or(origin, claimed.Origin)
 	}
 	signed, err := signCheckpoint(ctx, cmd, policy, origin)
-	switch {
-	case earlier != nil && errors.Is(err, verifier.ErrUnsound):
+	switch _, unsound := errors.AsType[failure](err); {
+	case earlier != nil && unsound:
 		return fmt.Errorf("%w; the earlier checkpoint in %s, which served as an anchor, is kept", err, output)
 	case err != nil:
 		return err
