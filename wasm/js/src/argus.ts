@@ -6,8 +6,8 @@ import { isStored, toSource, type Input, type Source } from "./input.ts";
 import { parseResult } from "./instance.ts";
 import { Pool } from "./pool.ts";
 import { Runner, type Context } from "./runner.ts";
-import { verifyInSegments, worthCutting } from "./segments.ts";
-import type { Captured, File, Job, Report, Request } from "./types.ts";
+import { skipTo, verifyInSegments, worthCutting } from "./segments.ts";
+import type { Captured, File, Job, Report, Request, ShownLine } from "./types.ts";
 
 /** argus.wasm: compiled, as bytes, or as the answer to a `fetch`. */
 export type Wasm = WebAssembly.Module | BufferSource | Response;
@@ -87,6 +87,16 @@ export class Argus {
   /** Checks a certificate or reveal against the request's endpoints, and returns what an offline check will need. */
   capture(input: Input, request: Request, options: CallOptions = {}): Promise<Captured> {
     return this.callJSON({ op: "capture", request }, [input], options);
+  }
+
+  /**
+   * Reads out a ledger's record at a line, with up to 255 before and after it,
+   * and verifies nothing. After a Blob was verified, this goes straight there.
+   */
+  async show(input: Input, line: number, neighbours = 0, options: CallOptions = {}): Promise<ShownLine[]> {
+    const [bookmark, rest] = input instanceof Blob ? skipTo(input, line - neighbours) : [undefined, input];
+    const call = { op: "show", line, before: neighbours, after: neighbours, ...bookmark };
+    return (await this.callJSON<{ events: ShownLine[] }>(call, [rest], options)).events;
   }
 
   /** Tells the kind of a file from its first bytes and its name. */

@@ -23,6 +23,10 @@ export function isStored(source: Source): source is Stored {
   return source instanceof Blob || source instanceof Uint8Array;
 }
 
+export function toBlob(stored: Stored): Blob {
+  return stored instanceof Blob ? stored : new Blob([stored as BlobPart]);
+}
+
 /** Hands out a source in pieces of the size that the module asks for. */
 export class Reader {
   private readonly chunks: AsyncIterator<Uint8Array> | Iterator<Uint8Array>;

@@ -1,5 +1,5 @@
 import { encodeCall } from "./call.ts";
-import { isStored, type Source, type Stored } from "./input.ts";
+import { isStored, toBlob, type Source, type Stored } from "./input.ts";
 import { parseResult } from "./instance.ts";
 import type { Pool } from "./pool.ts";
 import type { Context } from "./runner.ts";
@@ -9,12 +9,22 @@ import type { Request } from "./types.ts";
 interface Segment {
   /** Later ranges cannot change the report. */
   broken: boolean;
+  lines: number;
 }
 
 interface Range {
   start: number;
   end: number;
 }
+
+/** A place from which the module can read a file without counting its lines from the top. */
+interface Bookmark {
+  start: number;
+  first_line: number;
+}
+
+/** What checking each file has told of it. */
+const bookmarks = new WeakMap<Blob, Bookmark[]>();
 
 /** Below this, starting another Worker costs more than it saves. */
 const MIN_SEGMENT_SIZE = 4 << 20;
@@ -31,13 +41,14 @@ export function worthCutting(sources: Source[]): sources is Stored[] {
 /** Verifies ledgers in ranges, on all of the pool's Workers, and returns the report. */
 export async function verifyInSegments(pool: Pool, files: Stored[], request: Request, context: Context): Promise<Uint8Array<ArrayBuffer>> {
   const segments: Segment[][] = [];
-  for (const file of files) segments.push(await checkSegments(pool, new Blob([file as BlobPart]), request, context));
+  for (const file of files) segments.push(await checkSegments(pool, toBlob(file), request, context));
   return pool.run({ call: encodeCall({ op: "merge", request, segments }, 0), inputs: [] }, context);
 }
 
 async function checkSegments(pool: Pool, file: Blob, request: Request, context: Context): Promise<Segment[]> {
   const segments: Segment[] = [];
-  const queue = cut(file.size, pool.size).entries();
+  const ranges = cut(file.size, pool.size);
+  const queue = ranges.entries();
   let needed = Infinity;
   const lane = async (): Promise<void> => {
     for (const [i, range] of queue) {
@@ -47,7 +58,23 @@ async function checkSegments(pool: Pool, file: Blob, request: Request, context: 
     }
   };
   await Promise.all(Array.from({ length: pool.size }, lane));
-  return segments.slice(0, needed);
+  const kept = segments.slice(0, needed);
+  bookmarks.set(file, [...bookmarksOf(kept, ranges)]);
+  return kept;
+}
+
+function* bookmarksOf(segments: Segment[], ranges: Range[]): Generator<Bookmark> {
+  let linesBefore = 0;
+  for (const [i, { start }] of ranges.slice(0, segments.length).entries()) {
+    if (linesBefore > 0) yield { start, first_line: linesBefore + 1 };
+    linesBefore += segments[i]?.lines ?? 0;
+  }
+}
+
+/** Returns the last known place before a line, and the file from there on. */
+export function skipTo(file: Blob, line: number): [Bookmark | undefined, Blob] {
+  const bookmark = bookmarks.get(file)?.findLast(({ first_line }) => first_line <= line);
+  return [bookmark, file.slice(bookmark?.start)];
 }
 
 async function checkSegment(pool: Pool, file: Blob, { start, end }: Range, request: Request, context: Context): Promise<Segment> {

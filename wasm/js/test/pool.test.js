@@ -81,6 +81,19 @@ test("ranges after a break are not read", async () => {
   assert.deepEqual([report.ledger.first_broken_sequence, lone.operations], [2, ["version", "segment", "merge"]]);
 });
 
+test("once a file is verified, its lines are shown without reading it from the top", async () => {
+  const file = new Blob([large]);
+  await argus.verify(file, ledger);
+  const onSecondCut = large.toString("latin1", 0, 8 << 20).split("\n").length;
+  for (const line of [1, onSecondCut - 1, onSecondCut, onSecondCut + 1, onSecondCut + 2, onSecondCut + 3, 30_000]) {
+    let read = 0;
+    const shown = await argus.show(file, line, 2, { onProgress: (bytes) => (read = bytes) });
+    assert.deepEqual(shown, await single.show(large, line, 2));
+    assert.ok(shown.some((event) => event.line === line && event.sequence === line));
+    assert.ok(read < large.length / 2, `${read} bytes for line ${line}`);
+  }
+});
+
 test("cancelling ends the busy Workers, and later calls start new ones", async () => {
   const cancel = new AbortController();
   const before = [...live];

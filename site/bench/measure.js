@@ -1,0 +1,82 @@
+// Makes one measurement in a fresh Chromium and prints it, for cmd/internal/bench.
+//
+//   node measure.js ready|keystroke|verify|script|memory PAGE [LEDGER]
+import { readFileSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+import { chromium } from "@playwright/test";
+import { launchOptions } from "../test/support/chromium.js";
+import { verifyInScript } from "./script.js";
+
+/** Milliseconds from the start of navigation until the verifier has answered its first call. */
+async function ready(page) {
+  const mark = await page.waitForFunction(() => performance.getEntriesByName("ready")[0]?.startTime, null, { polling: 100 });
+  return mark.jsonValue();
+}
+
+/** Milliseconds from a key going down until the new verdict is laid out: the 95th percentile. */
+async function keystroke(page) {
+  await page.getByLabel("Check the anchor").check();
+  await page.getByLabel("Check the signatures").check();
+  await page.getByLabel("actor of event 12").click();
+  const times = await page.evaluateHandle(() => {
+    const [verdict, seen] = [document.getElementById("ledger-verdict"), []];
+    let pressed;
+    addEventListener("keydown", (event) => (pressed = event.timeStamp), true);
+    new MutationObserver(() => verdict.getBoundingClientRect() && seen.push(performance.now() - pressed)).observe(verdict, { childList: true });
+    return seen;
+  });
+  const presses = 60;
+  for (let i = 0; i < presses; i++) await page.keyboard.press(i % 2 ? "Backspace" : "x", { delay: 100 });
+  const sorted = (await times.jsonValue()).sort((a, b) => a - b);
+  if (sorted.length !== presses) throw new Error(`${sorted.length} verdicts for ${presses} keys`);
+  return sorted[0.95 * presses - 1];
+}
+
+/** Milliseconds from picking the file until its verdict is on the page. */
+async function verify(page, ledger) {
+  const watch = await page.evaluateHandle(() => ({
+    result: new Promise((resolve) => {
+      let picked;
+      addEventListener("input", () => (picked = performance.now()), true);
+      new MutationObserver(() => {
+        const report = document.querySelector("article.report");
+        if (report) resolve({ outcome: report.dataset.outcome, elapsed: performance.now() - picked });
+      }).observe(document.body, { childList: true, subtree: true });
+    }),
+  }));
+  await page.locator("input[type=file]").first().setInputFiles(ledger);
+  const { outcome, elapsed } = await watch.evaluate(({ result }) => result);
+  if (outcome !== "verified") throw new Error(`the outcome is ${outcome}`);
+  return elapsed;
+}
+
+/** Milliseconds that plain JavaScript takes over the same file. */
+async function script(page, ledger) {
+  const picker = await page.evaluateHandle(() => Object.assign(document.createElement("input"), { type: "file" }));
+  await picker.setInputFiles(ledger);
+  return picker.evaluate(verifyInScript);
+}
+
+/** The most megabytes that the tab's process held, Workers included. Linux only. */
+async function memory(page, ledger) {
+  await verify(page, ledger);
+  const session = await page.context().browser().newBrowserCDPSession();
+  const { processInfo } = await session.send("SystemInfo.getProcessInfo");
+  const peak = ({ id }) => (/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${id}/status`, "utf8"))[1] * 1024) / 1e6;
+  return Math.max(...processInfo.filter(({ type }) => type === "renderer").map(peak));
+}
+
+const [name, path, ledger] = process.argv.slice(2);
+const browser = await chromium.launch(launchOptions);
+try {
+  const page = await browser.newPage();
+  // A browser that has just started is still busy starting, and so is never what a visitor has.
+  const settle = () => page.waitForTimeout(1000);
+  await settle();
+  await page.goto(pathToFileURL(path).href);
+  await ready(page);
+  await settle();
+  console.log(await { ready, keystroke, verify, script, memory }[name](page, ledger));
+} finally {
+  await browser.close();
+}
