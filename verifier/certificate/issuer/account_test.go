@@ -46,14 +46,14 @@ func TestAnchorWithEachKindOfFee(t *testing.T) {
 		account.Legacy = c.legacy
 		anchor := must(account.Anchor(t.Context(), envelope("a")))
 		var got struct {
-			Type  string       `json:"type"`
-			Block evm.Quantity `json:"blockNumber"`
-			Input evm.Bytes    `json:"input"`
+			Type  string    `json:"type"`
+			Hash  string    `json:"hash"`
+			Input evm.Bytes `json:"input"`
 		}
-		if err := json.Unmarshal(must(node.Call(t.Context(), "eth_getTransactionByHash", anchor.TxHash)), &got); err != nil {
+		if err := json.Unmarshal(must(node.Call(t.Context(), "eth_getTransactionByBlockNumberAndIndex", evm.Quantity(anchor.Block), "0x0")), &got); err != nil {
 			t.Fatal(err)
 		}
-		if got.Type != c.wantType || int64(got.Block) != anchor.Block || string(got.Input) != string(envelope("a").Calldata()) ||
+		if got.Type != c.wantType || got.Hash != anchor.TxHash || string(got.Input) != string(envelope("a").Calldata()) ||
 			anchor.Signer != anvil.Address || anchor.ChainID != 31337 {
 			t.Errorf("%+v: anchor %+v is transaction %+v", c, anchor, got)
 		}

@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/argus/argus/ledger/store"
 	"github.com/argus/argus/verifier/certificate"
 )
 
@@ -71,7 +71,7 @@ func (f *Folder) Start(ctx context.Context, terms Terms, chains Chains) (*Status
 	if err != nil {
 		return nil, err
 	}
-	if err := os.MkdirAll(f.Dir, 0o700); err != nil {
+	if err := store.MakeDirectory(f.Dir); err != nil {
 		return nil, err
 	}
 	held, err := f.lock()
@@ -104,8 +104,7 @@ func (f *Folder) resumeOrCreate(wanted commitment, chains map[string]*fixedChain
 	wanted.CommitmentID = idPrefix + f.newID(12)
 	c := &certification{folder: f, failed: map[string]bool{}}
 	c.state = state{StartedAt: f.now(), Commitment: wanted, Chains: chains}
-	dir := filepath.Join(f.Dir, c.id())
-	if err := os.Mkdir(dir, 0o700); err != nil {
+	if err := store.MakeDirectory(filepath.Join(f.Dir, c.id())); err != nil {
 		return nil, err
 	}
 	// The hidden tests must not ride along with a "git add".
