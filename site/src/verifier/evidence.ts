@@ -57,10 +57,10 @@ export class EvidencePanel {
   private fileView(file: File, i: number): HTMLElement {
     const others = this.files.filter((other) => other !== file);
     const action = (label: string, files: () => File[], focus: number): HTMLElement =>
-      button([label, h("span", { class: "visually-hidden" }, `: ${file.name}`)], () => {
+      button(label, () => {
         this.set(files());
         (this.list.children[focus]?.querySelector("button") ?? byId("choose-files", HTMLElement)).focus();
-      }, { class: "quiet" });
+      }, { class: "quiet", "aria-label": `${label}: ${file.name}` });
     return h(
       "li",
       {},
