@@ -145,7 +145,7 @@ func (c certificateDocument) findLoneReveals(a *seriesAudit) {
 // commitment id that rebuilding the payload would take.
 func (c certificateDocument) compareReveal(anchor *listedAnchor) finding {
 	reveal, isReveal := anchor.record.content.(certificate.RevealRecord)
-	claimedTime, err := time.Parse(time.RFC3339, c.RevealedAt)
+	claimedTime, err := time.Parse(time.RFC3339, certificate.Excerpt(c.RevealedAt))
 	var differs string
 	switch {
 	case !isReveal:

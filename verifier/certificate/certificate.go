@@ -91,10 +91,10 @@ type VerdictRecord struct {
 // Anchoring is the issuer's note on its own progress. No record covers it.
 type Anchoring struct {
 	// Status is "complete", "in_progress" or "incomplete".
-	Status                string   `json:"status"`
-	ChainsAwaitingVerdict []string `json:"chains_awaiting_verdict,omitempty"`
-	OTSAwaitingBitcoin    []string `json:"ots_awaiting_bitcoin,omitempty"`
-	Note                  string   `json:"note"`
+	Status                string       `json:"status"`
+	ChainsAwaitingVerdict List[string] `json:"chains_awaiting_verdict,omitempty"`
+	OTSAwaitingBitcoin    List[string] `json:"ots_awaiting_bitcoin,omitempty"`
+	Note                  string       `json:"note"`
 }
 
 // An Anchor points at one record on one chain. Issuers give ChainID only in a
@@ -129,29 +129,31 @@ var ErrTooNew = errors.New("this verifier is too old")
 
 // Parse reads a certificate of format [V1] to [V5].
 func Parse(data []byte) (*Certificate, error) {
-	// The tag comes first: a newer format may give other members other types.
-	var tag struct {
-		Format Format `json:"format"`
+	c := new(Certificate)
+	unknown, err := readDocument(data, c)
+	if err != nil {
+		// A newer format may give other members other types, so its tag decides.
+		var tag struct {
+			Format Format `json:"format"`
+		}
+		if _, tagErr := readDocument(data, &tag); tagErr != nil {
+			return nil, err
+		}
+		c.Format = tag.Format
 	}
-	if _, err := readDocument(data, &tag); err != nil {
-		return nil, err
-	}
-	switch n := tag.Format.Number(); {
-	case tag.Format == "":
+	switch n := c.Format.Number(); {
+	case c.Format == "":
 		return nil, errors.New(`not a certificate: it has no "format" member`)
 	case n == 0:
-		return nil, fmt.Errorf(`not a certificate: its format is "%s"`, Excerpt(string(tag.Format)))
+		return nil, fmt.Errorf(`not a certificate: its format is "%s"`, Excerpt(string(c.Format)))
 	case n > V5.Number():
-		return nil, fmt.Errorf("%w: it reads formats up to %s, and this is %s", ErrTooNew, V5, tag.Format)
-	}
-	c := new(Certificate)
-	var err error
-	if c.Unknown, err = readDocument(data, c); err != nil {
+		return nil, fmt.Errorf("%w: it reads formats up to %s, and this is %s", ErrTooNew, V5, c.Format)
+	case err != nil:
 		return nil, err
-	}
-	if len(c.Anchors) > MaxAnchors {
+	case len(c.Anchors) > MaxAnchors:
 		return nil, errTooManyAnchors
 	}
+	c.Unknown = unknown
 	return c, nil
 }
 

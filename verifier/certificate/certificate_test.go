@@ -77,7 +77,7 @@ func TestVectorTrees(t *testing.T) {
 		same(t, "set hash", certificate.SetHash(files), want.SetHash)
 		for i, leaf := range want.Leaves {
 			same(t, "leaf", tree.Levels()[0][i].String(), leaf.Leaf)
-			same(t, "proof", tree.Proof(i), want.Proofs[i].Proof)
+			same(t, "proof", tree.Proof(i), []certificate.Step(want.Proofs[i].Proof))
 		}
 	}
 }

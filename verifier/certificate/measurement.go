@@ -11,15 +11,15 @@ const (
 // A Measurement is the executor's account of which images were running.
 type Measurement struct {
 	// Bound says that the evidence bundle hash covers this measurement.
-	Bound                    bool     `json:"bound"`
-	State                    string   `json:"state"`
-	Reason                   string   `json:"reason,omitzero"`
-	Source                   string   `json:"source,omitzero"`
-	Running                  []string `json:"running,omitempty"`
-	Unresolved               int64    `json:"unresolved,omitzero"`
-	CommitmentImagesFound    []string `json:"commitment_images_found,omitempty"`
-	CommitmentImagesNotFound []string `json:"commitment_images_not_found,omitempty"`
-	ScenarioEvidenceRoot     string   `json:"scenario_evidence_root,omitzero"`
+	Bound                    bool         `json:"bound"`
+	State                    string       `json:"state"`
+	Reason                   string       `json:"reason,omitzero"`
+	Source                   string       `json:"source,omitzero"`
+	Running                  List[string] `json:"running,omitempty"`
+	Unresolved               int64        `json:"unresolved,omitzero"`
+	CommitmentImagesFound    List[string] `json:"commitment_images_found,omitempty"`
+	CommitmentImagesNotFound List[string] `json:"commitment_images_not_found,omitempty"`
+	ScenarioEvidenceRoot     string       `json:"scenario_evidence_root,omitzero"`
 }
 
 // A Fault is a failure that the executor injected during the run.

@@ -35,7 +35,7 @@ type Reveal struct {
 
 	Anchored       bool          `json:"anchored"`
 	Anchors        List[Anchor]  `json:"anchors,omitempty"`
-	ReplayCommands []string      `json:"replay_commands"`
+	ReplayCommands List[string]  `json:"replay_commands"`
 	Attempts       int64         `json:"attempts"`
 	FirstPassRate  float64       `json:"first_pass_rate"`
 	TriageHistory  List[PastRun] `json:"triage_history"`
@@ -75,8 +75,8 @@ type SealedFile struct {
 
 // A FileProof leads from the sealed file at Path to the root.
 type FileProof struct {
-	Path  string `json:"path"`
-	Proof []Step `json:"proof"`
+	Path  string     `json:"path"`
+	Proof List[Step] `json:"proof"`
 }
 
 // A ScenarioVerdict is the result of one scenario.
