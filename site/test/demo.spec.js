@@ -107,7 +107,7 @@ test("one event is proved without the others, and forged proofs fail", async ({ 
   await page.getByLabel("Event to prove").selectOption("2");
   await expect(panel).toContainText("Charged twice");
   await expect(panel).not.toContainText("1290");
-  for (const trick of ["Blame someone else", "Forge the checkpoint too"]) {
+  for (const trick of ["Change the actor", "Re-sign the log"]) {
     await press(page, trick);
     await expect(report).toHaveAttribute("data-outcome", "mismatch");
     await press(page, "Reset");

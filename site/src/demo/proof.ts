@@ -23,12 +23,12 @@ interface ProofForgery extends Trick {
 
 const forgeries: ProofForgery[] = [
   {
-    label: "Blame someone else",
+    label: "Change the actor",
     story: "The event now names another actor, and is hashed again. Its path no longer leads to the root that the keeper signed.",
     apply: (honest, forged) => forged.proof.replace(forged.checkpoint, () => honest.checkpoint),
   },
   {
-    label: "Forge the checkpoint too",
+    label: "Re-sign the log",
     story: "The forger signs a checkpoint of the altered log. The path fits it, but the signature is not by the key you trust.",
     apply: (_honest, forged) => forged.proof,
   },

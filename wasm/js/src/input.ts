@@ -1,3 +1,4 @@
+import { blobChunks } from "./blob.ts";
 import { ArgusError, asArgusError } from "./errors.ts";
 
 /** Evidence, as it is. A string is the text itself, not a path. */
@@ -7,9 +8,6 @@ export type Input = Blob | Uint8Array | ArrayBuffer | string | ReadableStream<Ui
 export type Stored = Blob | Uint8Array;
 
 export type Source = Stored | AsyncIterable<Uint8Array>;
-
-/** Large enough to hide the cost of asking the browser for a piece of a file. */
-const CHUNK_SIZE = 2 << 20;
 
 export function toSource(input: Input): Source {
   if (typeof input === "string") return new TextEncoder().encode(input);
@@ -32,9 +30,8 @@ export class Reader {
   private readonly chunks: AsyncIterator<Uint8Array> | Iterator<Uint8Array>;
   private rest: Uint8Array = new Uint8Array();
 
-  /** Only the first `readAhead` bytes of a Blob are fetched before they are asked for. */
-  constructor(source: Source, readAhead = Infinity) {
-    if (source instanceof Blob) this.chunks = blobChunks(source, readAhead);
+  constructor(source: Source) {
+    if (source instanceof Blob) this.chunks = blobChunks(source);
     else if (source instanceof Uint8Array) this.chunks = [source].values();
     else this.chunks = source[Symbol.asyncIterator]();
   }
@@ -43,7 +40,7 @@ export class Reader {
   async read(size: number): Promise<Uint8Array> {
     while (this.rest.length === 0) {
       const next = await this.next();
-      if (next.done) return this.rest;
+      if (next.done) return new Uint8Array();
       // Copying text into the module would turn it to zeros, and an honest ledger to a broken one.
       if (!(next.value instanceof Uint8Array)) throw new ArgusError("unreadable", "the stream must yield bytes, not text");
       this.rest = next.value;
@@ -65,23 +62,6 @@ export class Reader {
       throw asArgusError(thrown, "unreadable", "the input could not be read");
     }
   }
-}
-
-async function* blobChunks(blob: Blob, readAhead: number): AsyncGenerator<Uint8Array> {
-  let offset = 0;
-  const request = (): Promise<ArrayBuffer> => {
-    const end = Math.min(offset + CHUNK_SIZE, offset < readAhead ? readAhead : Infinity);
-    const chunk = blob.slice(offset, end).arrayBuffer();
-    chunk.catch(() => undefined); // it may never be awaited
-    offset = end;
-    return chunk;
-  };
-  let ahead: Promise<ArrayBuffer> | undefined;
-  do {
-    const current = ahead ?? request();
-    ahead = offset < Math.min(readAhead, blob.size) ? request() : undefined;
-    yield new Uint8Array(await current);
-  } while (ahead || offset < blob.size);
 }
 
 /** Unlike a stream's own iterator, which Safari lacks, this one can be ended while a read is waiting. */

@@ -9,8 +9,6 @@ export interface Job<S extends Source = Source> {
   /** The call as JSON. */
   call: string;
   inputs: S[];
-  /** How much of each input the module is sure to read, if not all. */
-  readAhead?: number;
 }
 
 /** What the caller provides while a job runs. */
@@ -34,7 +32,7 @@ export class Runner {
   constructor(private readonly module: WebAssembly.Module) {}
 
   async run(job: Job, { signal, exchange, advance }: Context): Promise<Uint8Array<ArrayBuffer>> {
-    const readers = job.inputs.map((source) => new Reader(source, job.readAhead));
+    const readers = job.inputs.map((source) => new Reader(source));
     let unpaused = 0;
     const read = async (input: number, size: number): Promise<Uint8Array> => {
       const reader = readers[input];

@@ -31,9 +31,6 @@ const MIN_SEGMENT_SIZE = 4 << 20;
 
 const MAX_SEGMENT_SIZE = 64 << 20;
 
-/** A segment's last line runs past its end, but seldom by more than this. */
-const OVERRUN = 16 << 10;
-
 export function worthCutting(sources: Source[]): sources is Stored[] {
   return sources.every(isStored) && sources.some((file) => (file instanceof Blob ? file.size : file.length) > MIN_SEGMENT_SIZE);
 }
@@ -86,8 +83,7 @@ async function checkSegment(pool: Pool, file: Blob, { start, end }: Range, reque
     uncounted -= counted;
     context.advance(counted);
   };
-  const job = { call, inputs: [file.slice(start)], readAhead: end - start + OVERRUN };
-  return parseResult(await pool.run(job, { ...context, advance })) as Segment;
+  return parseResult(await pool.run({ call, inputs: [file.slice(start)] }, { ...context, advance })) as Segment;
 }
 
 /** The ranges shrink towards the end of the file, so that the Workers finish together. */

@@ -63,6 +63,18 @@ test("an input that cannot be read is no verdict, even after whole events", asyn
   await assert.rejects(argus.verify(undefined, ledger), { code: "usage", message: /must be a Blob/ });
 });
 
+test("a Blob is read whole with or without a reusable buffer, and one that ends early is no verdict", async () => {
+  const large = await generate(argus, 12_000);
+  const streaming = (type, bytes) => Object.assign(new Blob([large]), {
+    stream: () => new ReadableStream({ type, start: (stream) => (stream.enqueue(new Uint8Array(bytes)), stream.close()) }),
+  });
+  for (const type of ["bytes", undefined]) {
+    assert.equal((await argus.verify(streaming(type, large), ledger)).report.ledger.total_events, 12_000);
+  }
+  const firstEvent = large.subarray(0, large.indexOf(10) + 1);
+  await assert.rejects(argus.verify(streaming("bytes", firstEvent), ledger), { code: "unreadable", message: /changed while/ });
+});
+
 test("cancelling ends a call that waits for input, and releases the stream", async () => {
   const cancel = new AbortController();
   let release;
