@@ -2,6 +2,7 @@ package command
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -25,12 +26,14 @@ func showCommand() *cli.Command {
 		Usage:     "print events as they were hashed",
 		ArgsUsage: "FILE|- [SEQ | FIRST-LAST | FIRST-]",
 		Description: `Each payload is in its canonical form, which may differ from the stored text. An event
-whose content does not give its hash is marked; the chain is not verified.
+whose content does not give its hash is marked; the chain is not verified. FILE may
+also be the proof of one event.
 
 Examples:
   argus ledger show audit.jsonl 7
   argus ledger show audit.jsonl 100-120 --json
-  argus ledger show audit.jsonl 812 --lines`,
+  argus ledger show audit.jsonl 812 --lines
+  argus ledger show event-7.tlog-proof`,
 		Flags: []cli.Flag{
 			&cli.BoolFlag{Name: "lines", Usage: "take the numbers as lines of the file, not as events"},
 			&cli.BoolFlag{Name: "json", Usage: "print the events as JSON"},
@@ -48,14 +51,26 @@ func showEvents(_ context.Context, cmd *cli.Command) error {
 	if err != nil {
 		return usageError("'%s' is not a number or a range such as 5-9: %v", wanted, err)
 	}
+	file, err := recognise(path)
+	if err != nil {
+		return err
+	}
 	inputs, err := openInputs([]string{path})
 	if err != nil {
 		return err
 	}
 	defer inputs.close()
-	noun, lines := "event", ledger.Select(inputs.readers[0], first, last)
+	records := inputs.readers[0]
+	if file.Kind == verifier.KindEvent {
+		proof, err := verifier.ReadProof(records)
+		if err != nil {
+			return noVerdict(job{name: path}, err)
+		}
+		records = bytes.NewReader(proof.Record)
+	}
+	noun, lines := "event", ledger.Select(records, first, last)
 	if cmd.Bool("lines") {
-		noun, lines = "record at line", selectLines(inputs.readers[0], first, last)
+		noun, lines = "record at line", selectLines(records, first, last)
 	}
 	shown, err := printLines(lines, cmd.Bool("json"))
 	if err != nil {
