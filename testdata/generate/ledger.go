@@ -107,7 +107,7 @@ func legacyLedger() (file []byte, err error) {
 	for i, second := range []int{0, 4, 9, 7, 15, 21} {
 		stored := fmt.Appendf(nil, `{"step":%d,"loss":0.%d,"learning_rate":0.000015}`, 100*(i+1), 871-113*i)
 		event := ledger.Event{
-			Sequence: uint64(i + 1), ID: sampleID(100 + i), Type: "train.step", Actor: "tuner", PrevHash: head, Legacy: i+1 < upgradedAt, //nolint:gosec // An index.
+			Sequence: uint64(i + 1), ID: sampleID(100 + i), Type: "train.step", Actor: "tuner", PrevHash: head, Legacy: i+1 < upgradedAt,
 			Timestamp: fmt.Sprintf("2026-10-12T16:40:%02d.250000+00:00", second),
 		}
 		if event.Payload, err = ledger.AppendCanonical(nil, stored); err != nil {

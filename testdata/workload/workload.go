@@ -75,7 +75,7 @@ const start ledger.Instant = 1_793_145_600_000_000_000
 // Write writes a ledger of that many events.
 func (s Shape) Write(w io.Writer, events uint64) error {
 	out := bufio.NewWriterSize(w, 1<<20)
-	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // Seeded on purpose.
+	random := rand.New(rand.NewPCG(1, 2))
 	head := ledger.Hash{}.String()
 	var line, canonical []byte
 	for sequence := uint64(1); sequence <= events; sequence++ {
