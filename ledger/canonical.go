@@ -1,12 +1,6 @@
 package ledger
 
-import (
-	"bytes"
-	"cmp"
-	"encoding/binary"
-	"slices"
-	"unicode/utf8"
-)
+import "math/bits"
 
 // maxDepth is the deepest nesting that the original readers accept. The payload is level 1.
 const maxDepth = 127
@@ -39,16 +33,8 @@ type canonicalState struct {
 	keys []byte
 	// moved holds an object while its members are put in order.
 	moved []byte
-}
-
-// An entry is a member of an object. Lines are far shorter than 2 GiB.
-type entry struct {
-	// prefix orders most keys without a look at their bytes.
-	prefix uint64
-	// The decoded key is in src or, if keyStart is negative, in keys at ^keyStart.
-	keyStart, keySize int32
-	// start and end bound the member in out, counted from the start of its object.
-	start, end int32
+	// spare is the other half of a radix sort.
+	spare []entry
 }
 
 func (p *parser) payload(i int) int {
@@ -76,183 +62,131 @@ func (p *parser) leaveOut(from, to int) {
 // outIndex is where src[i] lands in out.
 func (p *parser) outIndex(i int) int { return len(p.out) + i - p.copied }
 
-// token moves on to the next token and returns its first byte.
-func (p *parser) token(i int) (byte, int) {
-	if c := byteAt(p.src, i); c > ' ' {
-		return c, i
+// dropSpace moves on to the next token.
+func (p *parser) dropSpace(i int) int {
+	next := skipSpace(p.src, i)
+	if next > i {
+		p.leaveOut(i, next)
 	}
-	return p.dropSpace(i)
+	return next
 }
 
-func (p *parser) dropSpace(i int) (byte, int) {
-	next := skipSpace(p.src, i)
-	p.leaveOut(i, next)
-	return byteAt(p.src, next), next
+// seek moves on to the next token, which must be one of two bytes. Callers look
+// for the usual byte themselves first, since stored payloads seldom have spaces.
+func (p *parser) seek(i int, either, or byte, cause string) int {
+	if i = p.dropSpace(i); byteAt(p.src, i) != either && byteAt(p.src, i) != or {
+		return p.fail(i, cause)
+	}
+	return i
 }
 
 func (p *parser) value(i, depth int) int {
-	c, i := p.token(i)
-	switch c {
-	case '"':
-		return p.canonicalString(i)
-	case '{', '[':
-		if depth == maxDepth {
-			return p.fail(i, "the payload is nested more than 127 deep")
+	switch c := byteAt(p.src, i); {
+	case c == '"':
+		next := p.scanString(i)
+		if p.respelt && next != failed {
+			p.respell(i, next)
 		}
-		if c == '{' {
-			return p.object(i, depth+1)
-		}
+		return next
+	case c-'0' <= 9:
+		return p.number(i)
+	case (c == '{' || c == '[') && depth == maxDepth:
+		return p.fail(i, "the payload is nested more than 127 deep")
+	case c == '{':
+		return p.object(i, depth+1)
+	case c == '[':
 		return p.array(i, depth+1)
-	case 't':
+	case c == 't':
 		return p.literal(i, "true")
-	case 'f':
+	case c == 'f':
 		return p.literal(i, "false")
-	case 'n':
+	case c == 'n':
 		return p.literal(i, "null")
+	case c == ' ' || c == '\t':
+		return p.value(p.dropSpace(i), depth)
 	default:
 		return p.number(i)
 	}
 }
 
-func (p *parser) canonicalString(i int) int {
-	next := p.scanString(i)
-	if p.respelt && next != failed {
-		p.leaveOut(i, next)
-		p.out = appendUnescaped(p.out, p.src[i:next], appendCanonicalRune)
-	}
-	return next
+// respell writes the string src[from:to] with canonical escapes.
+func (p *parser) respell(from, to int) {
+	p.leaveOut(from, to)
+	p.out = appendUnescaped(p.out, p.src[from:to], appendCanonicalRune)
 }
 
 func (p *parser) array(i, depth int) int {
-	c, i := p.token(i + 1)
-	if c == ']' {
+	src := p.src
+	if i = p.dropSpace(i + 1); byteAt(src, i) == ']' {
 		return i + 1
 	}
-	for {
+	for ; ; i++ {
 		if i = p.value(i, depth); i == failed {
 			return failed
 		}
-		if c, i = p.token(i); c == ']' {
+		if byteAt(src, i) == ',' {
+			continue
+		}
+		if i = p.seek(i, ',', ']', "expected ',' or ']'"); i == failed {
+			return failed
+		}
+		if src[i] == ']' {
 			return i + 1
 		}
-		if c != ',' {
-			return p.fail(i, "expected ',' or ']'")
-		}
-		i++
 	}
 }
 
+// object reads the keys itself, rather than by a call, for the sake of WebAssembly.
 func (p *parser) object(open, depth int) int {
-	first, base, sorted := len(p.entries), p.outIndex(open), true
-	c, i := p.token(open + 1)
-	if c == '}' {
-		return i + 1
-	}
-	for {
-		if c != '"' {
-			return p.fail(i, "expected a key in quotes")
+	src, first, base, sorted := p.src, len(p.entries), p.outIndex(open), true
+	i := open + 1
+	if byteAt(src, i) != '"' {
+		if i = p.dropSpace(i); byteAt(src, i) == '}' {
+			return i + 1
 		}
-		start := p.outIndex(i) - base
-		if i = p.key(i); i == failed {
+	}
+	for last := first; ; last, i = last+1, i+1 {
+		if byteAt(src, i) != '"' {
+			if i = p.seek(i, '"', '"', "expected a key in quotes"); i == failed {
+				return failed
+			}
+		}
+		quote, start := i, p.outIndex(i)-base
+		if i = p.scanString(i); i == failed {
 			return failed
 		}
-		last := len(p.entries) - 1
-		if c, i = p.token(i); c != ':' {
-			return p.fail(i, "expected ':'")
+		keyStart, keySize, prefix := quote+1, i-quote-2, uint64(0)
+		if p.escaped || keyStart+8 > len(src) {
+			keyStart, keySize, prefix = p.keepKey(quote, i)
+		} else {
+			prefix = bits.ReverseBytes64(word(src[keyStart:keyStart+8])) &^ (^uint64(0) >> (8 * uint(keySize)))
+		}
+		if byteAt(src, i) != ':' {
+			if i = p.seek(i, ':', ':', "expected ':'"); i == failed {
+				return failed
+			}
 		}
 		if i = p.value(i+1, depth); i == failed {
 			return failed
 		}
-		p.entries[last].start, p.entries[last].end = int32(start), int32(p.outIndex(i)-base)
-		sorted = sorted && (last == first || p.before(&p.entries[last-1], &p.entries[last]))
-		if c, i = p.token(i); c != ',' {
+		p.entries = append(p.entries, entry{})
+		e := &p.entries[last]
+		e.prefix, e.keyStart, e.keySize, e.start, e.end = prefix, int32(keyStart), int32(keySize), int32(start), int32(p.outIndex(i)-base)
+		if last > first && prefix <= p.entries[last-1].prefix {
+			sorted = sorted && prefix == p.entries[last-1].prefix && p.compareKeys(&p.entries[last-1], e) < 0
+		}
+		if c := byteAt(src, i); c != ',' && c != '}' {
+			if i = p.seek(i, ',', '}', "expected ',' or '}'"); i == failed {
+				return failed
+			}
+		}
+		if src[i] == '}' {
 			break
 		}
-		c, i = p.token(i + 1)
-	}
-	if c != '}' {
-		return p.fail(i, "expected ',' or '}'")
 	}
 	if !sorted && !p.sortObject(p.entries[first:], base, i) {
 		return p.fail(open, "a key is repeated in the object")
 	}
 	p.entries = p.entries[:first]
 	return i + 1
-}
-
-// key reads a key and pushes its entry.
-func (p *parser) key(i int) int {
-	next := p.canonicalString(i)
-	if next == failed {
-		return failed
-	}
-	start, key := i+1, p.src[i+1:next-1]
-	if p.escaped {
-		start = ^len(p.keys)
-		p.keys = appendUnescaped(p.keys, key, utf8.AppendRune)
-		key = p.keys[^start:]
-	}
-	p.entries = append(p.entries, entry{prefix: keyPrefix(key), keyStart: int32(start), keySize: int32(len(key))})
-	return next
-}
-
-// keyPrefix returns the first eight bytes, filled up with zeros, as a number that sorts as they do.
-func keyPrefix(key []byte) uint64 {
-	if cap(key) < 8 {
-		var padded [8]byte
-		copy(padded[:], key)
-		return binary.BigEndian.Uint64(padded[:])
-	}
-	return binary.BigEndian.Uint64(key[:8]) &^ (^uint64(0) >> (8 * uint(len(key))))
-}
-
-func (p *parser) keyOf(e *entry) []byte {
-	if e.keyStart < 0 {
-		return p.keys[^e.keyStart:][:e.keySize]
-	}
-	return p.src[e.keyStart:][:e.keySize]
-}
-
-func (p *parser) before(a, b *entry) bool {
-	return a.prefix < b.prefix || a.prefix == b.prefix && p.compareKeys(a, b) < 0
-}
-
-func (p *parser) compareKeys(a, b *entry) int { return bytes.Compare(p.keyOf(a), p.keyOf(b)) }
-
-// sortObject puts in order the members of the object that starts at out[base]
-// and closes at src[i]. It fails if two have the same key.
-func (p *parser) sortObject(entries []entry, base, i int) bool {
-	p.sortEntries(entries)
-	p.copyUpTo(i)
-	p.moved = append(p.moved[:0], p.out[base:]...)
-	out := p.out[:base+1]
-	for k := range entries {
-		if k > 0 {
-			if !p.before(&entries[k-1], &entries[k]) {
-				return false
-			}
-			out = append(out, ',')
-		}
-		out = append(out, p.moved[entries[k].start:entries[k].end]...)
-	}
-	return true
-}
-
-func (p *parser) sortEntries(entries []entry) {
-	// Most objects are small, and there the library's calls cost more than the sorting.
-	const small = 12
-	if len(entries) > small {
-		slices.SortFunc(entries, func(a, b entry) int {
-			if a.prefix != b.prefix {
-				return cmp.Compare(a.prefix, b.prefix)
-			}
-			return p.compareKeys(&a, &b)
-		})
-		return
-	}
-	for k := 1; k < len(entries); k++ {
-		for j := k; j > 0 && p.before(&entries[j], &entries[j-1]); j-- {
-			entries[j], entries[j-1] = entries[j-1], entries[j]
-		}
-	}
 }

@@ -55,9 +55,9 @@ func (c *chunker) ended() bool { return c.err == io.EOF } //nolint:errorlint // 
 // fill reads more onto chunk, which holds no line feed yet, and returns where its last whole line ends.
 func (c *chunker) fill(chunk []byte) (filled []byte, end int) {
 	// Room grows with the line, so that long lines too reach the hash lanes several at a time.
-	const maxRoom = 8 << 20
+	const maxRoom = 4 << 20
 	start := len(chunk)
-	size := min(start+max(c.size, min(16*start, maxRoom), start), MaxLineSize+1)
+	size := min(start+max(c.size, min(8*start, maxRoom), start), MaxLineSize+1)
 	if cap(chunk) < size {
 		chunk = append(make([]byte, 0, size+size/8), chunk...)
 	}

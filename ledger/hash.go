@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 	"errors"
+	"math/bits"
 	"slices"
 	"strconv"
 	"strings"
@@ -51,19 +52,15 @@ func appendEventMessage(dst []byte, r *record) []byte {
 	dst = slices.Grow(dst, size)
 	rest := dst[len(dst) : len(dst)+size]
 	copy(rest, eventTag)
-	binary.BigEndian.PutUint64(rest[len(eventTag):], r.sequence)
-	rest = putField(rest[len(eventTag)+8:], r.id)
-	rest = putField(rest, r.timestamp)
-	rest = putField(rest, r.kind)
-	rest = putField(rest, r.actor)
-	rest = putField(rest, r.prevHash)
+	binary.LittleEndian.PutUint64(rest[len(eventTag):], bits.ReverseBytes64(r.sequence))
+	rest = rest[len(eventTag)+8:]
+	for _, field := range [...]*[]byte{&r.id, &r.timestamp, &r.kind, &r.actor, &r.prevHash} {
+		// The same as BigEndian.PutUint64, which WebAssembly does a byte at a time.
+		binary.LittleEndian.PutUint64(rest, bits.ReverseBytes64(uint64(len(*field))))
+		rest = rest[8+copy(rest[8:], *field):]
+	}
 	binary.BigEndian.PutUint64(rest, hexSize)
 	return dst[:len(dst)+size]
-}
-
-func putField(dst, field []byte) (rest []byte) {
-	binary.BigEndian.PutUint64(dst, uint64(len(field)))
-	return dst[8+copy(dst[8:], field):]
 }
 
 // appendLegacyMessage appends what a format-1 event hash covers.
@@ -95,8 +92,7 @@ func sameHash(a, b []byte) bool {
 		return false
 	}
 
+	a, b = a[:hexSize:hexSize], b[:hexSize:hexSize]
 	return (word(a)^word(b))|(word(a[8:])^word(b[8:]))|(word(a[16:])^word(b[16:]))|(word(a[24:])^word(b[24:]))|
 		(word(a[32:])^word(b[32:]))|(word(a[40:])^word(b[40:]))|(word(a[48:])^word(b[48:]))|(word(a[56:])^word(b[56:])) == 0
 }
-
-func word(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }

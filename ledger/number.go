@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math"
 	"strconv"
 )
@@ -117,14 +116,14 @@ func parseDecimal(text []byte) (n uint64, ok bool) {
 		return 0, false
 	}
 	for ; len(text) >= 8; text = text[8:] {
-		word := binary.LittleEndian.Uint64(text) - '0'*eachByte
-		if (word|(word+0x76*eachByte))&highBits != 0 {
+		digits := word(text) - '0'*eachByte
+		if (digits|(digits+0x76*eachByte))&highBits != 0 {
 			return 0, false
 		}
 		// Each step joins neighbouring digits, then pairs, then fours.
-		word = (word * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
-		word = (word * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
-		n = n*1e8 + word*(10000<<32+1)>>32
+		digits = (digits * (10<<8 + 1) >> 8) & 0x00ff00ff00ff00ff
+		digits = (digits * (100<<16 + 1) >> 16) & 0x0000ffff0000ffff
+		n = n*1e8 + digits*(10000<<32+1)>>32
 	}
 	for _, c := range text {
 		if c-'0' > 9 {

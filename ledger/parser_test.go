@@ -57,10 +57,11 @@ func randomSpace(random *rand.Rand) string { return pick(random, "", "", "", "",
 // randomObject repeats a key now and then, which makes it malformed.
 func randomObject(random *rand.Rand, depth int) string {
 	var members []string
-	for i := range random.IntN(pick(random, 3, 5, 5, 5, 30, 300>>(2*depth))) {
+	size, stem := random.IntN(pick(random, 3, 5, 5, 5, 5, 10, 30, 200>>(2*depth))), pick(random, "", "", "a/long/common/path/", `\u0000\u0000`)
+	for i := range size {
 		key := randomString(random, 3)
-		if random.IntN(20) > 0 {
-			key = fmt.Sprintf(`%s%d"`, key[:len(key)-1], i)
+		if random.IntN(20) > 0 || size > 20 {
+			key = fmt.Sprintf(`"%s%s%d"`, stem, key[1:len(key)-1], i)
 		}
 		members = append(members, randomSpace(random)+key+randomSpace(random)+":"+randomSpace(random)+randomValue(random, depth))
 	}

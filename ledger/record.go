@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 )
@@ -63,33 +62,43 @@ var openings = func() (all [memberCount + 1]opening) {
 	return all
 }()
 
-func (o *opening) standsAt(src []byte, i int) bool {
-	if i+16 > len(src) {
-		return false
-	}
-	words := (*[16]byte)(src[i : i+16])
-	return (binary.LittleEndian.Uint64(words[:8])&o.mask[0]^o.text[0])|(binary.LittleEndian.Uint64(words[8:])&o.mask[1]^o.text[1]) == 0
-}
-
 // line reads the record that starts at i, appends its canonical payload to
-// p.out, and returns the index of the line's end.
+// p.out, and returns the index of the line's end. It is one long function because
+// a call costs as much as reading a member does in WebAssembly.
 func (p *parser) line(i int, r *record) int {
 	src, seen := p.src, uint(0)
 	r.signature, r.legacy = nil, true
+	texts := [memberCount]*[]byte{
+		memberID: &r.id, memberTimestamp: &r.timestamp, memberKind: &r.kind, memberActor: &r.actor,
+		memberPrevHash: &r.prevHash, memberHash: &r.hash, memberSignature: &r.signature,
+	}
 	// Each member is first guessed to be the one that writers put next.
 	for m := memberSequence; ; m++ {
-		if o := &openings[m]; o.standsAt(src, i) {
-			i = skipSpace(src, i+o.size)
+		if o := &openings[m]; i+16 < len(src) && (word(src[i:i+8])&o.mask[0]^o.text[0])|(word(src[i+8:i+16])&o.mask[1]^o.text[1]) == 0 &&
+			src[i+o.size] > ' ' {
+			i += o.size
 		} else if i = skipSpace(src, i); byteAt(src, i) == '}' && seen != 0 {
 			break
 		} else if m, i = p.name(i, seen == 0); i == failed {
 			return failed
 		}
-		if seen&(1<<m) != 0 {
+		if seen&(1<<(m&15)) != 0 {
 			return p.fail(i, "member "+memberNames[m]+" is repeated")
 		}
-		seen |= 1 << m
-		if i = p.memberValue(i, m, r); i == failed {
+		seen |= 1 << (m & 15)
+		switch start, text := i+1, texts[m]; {
+		case text == nil || byteAt(src, i) != '"':
+			i = p.otherMember(i, m, r)
+		case m >= memberPrevHash && byteAt(src, start+hexSize) == '"' && isPlainHash(src[start:]):
+			*text, i = src[start:start+hexSize], start+hexSize+1
+		default:
+			if i = p.scanString(i); i != failed {
+				if *text = src[start : i-1]; p.escaped {
+					*text = p.decode(*text)
+				}
+			}
+		}
+		if i == failed {
 			return failed
 		}
 	}
@@ -100,6 +109,13 @@ func (p *parser) line(i int, r *record) int {
 		return p.fail(i, "text after the record")
 	}
 	return i
+}
+
+// isPlainHash is scanString without branches, for a string that ends where a hash would.
+func isPlainHash(text []byte) bool {
+	t := (*[hexSize]byte)(text)
+	return (specialBytes(word(t[:]))|specialBytes(word(t[8:]))|specialBytes(word(t[16:]))|specialBytes(word(t[24:]))|
+		specialBytes(word(t[32:]))|specialBytes(word(t[40:]))|specialBytes(word(t[48:]))|specialBytes(word(t[56:])))&highBits == 0
 }
 
 // name reads from the brace or comma before a member up to its value.
@@ -113,9 +129,13 @@ func (p *parser) name(i int, first bool) (member, int) {
 	if i = skipSpace(p.src, i+1); byteAt(p.src, i) != '"' {
 		return 0, p.fail(i, "expected a member name in quotes")
 	}
-	name, next := p.text(i)
+	next := p.scanString(i)
 	if next == failed {
 		return 0, failed
+	}
+	name := p.src[i+1 : next-1]
+	if p.escaped {
+		name = p.decode(name)
 	}
 	m := slices.IndexFunc(memberNames[:], func(known string) bool { return known == string(name) })
 	if m < 0 {
@@ -124,53 +144,27 @@ func (p *parser) name(i int, first bool) (member, int) {
 	return member(m), p.colon(next)
 }
 
-func (p *parser) memberValue(i int, m member, r *record) int {
-	var field *[]byte
-	switch m {
-	case memberSequence:
-		return p.sequence(i, r)
-	case memberPayload:
-		return p.payload(i)
-	case memberVersion:
-		return p.version(i, r)
-	case memberID:
-		field = &r.id
-	case memberTimestamp:
-		field = &r.timestamp
-	case memberKind:
-		field = &r.kind
-	case memberActor:
-		field = &r.actor
-	case memberPrevHash:
-		field = &r.prevHash
-	case memberHash:
-		field = &r.hash
-	default:
-		if field = &r.signature; byteAt(p.src, i) == 'n' {
-			return p.literal(i, "null")
+// otherMember reads a value that is not a string, or should not be one.
+func (p *parser) otherMember(i int, m member, r *record) int {
+	src := p.src
+	switch c := byteAt(src, i); {
+	case m == memberSequence:
+		next := skipDigits(src, i)
+		var ok bool
+		if r.sequence, ok = parseDecimal(src[i:next]); ok {
+			return next
 		}
-	}
-	if byteAt(p.src, i) != '"' {
-		return p.fail(i, "member "+memberNames[m]+" is not a string")
-	}
-	*field, i = p.text(i)
-	return i
-}
-
-func (p *parser) sequence(i int, r *record) int {
-	next := skipDigits(p.src, i)
-	var ok bool
-	if r.sequence, ok = parseDecimal(p.src[i:next]); !ok {
 		return p.fail(i, "sequence is not a whole number below 2^64")
-	}
-	return next
-}
-
-func (p *parser) version(i int, r *record) int {
-	c := byteAt(p.src, i)
-	if c != '1' && c != '2' || byteAt(p.src, i+1)-'0' <= 9 {
+	case m == memberPayload:
+		return p.payload(i)
+	case m == memberSignature && c == 'n':
+		return p.literal(i, "null")
+	case m != memberVersion:
+		return p.fail(i, "member "+memberNames[m]+" is not a string")
+	case (c == '1' || c == '2') && byteAt(src, i+1)-'0' > 9:
+		r.legacy = c == '1'
+		return i + 1
+	default:
 		return p.fail(i, "hash_version is neither 1 nor 2")
 	}
-	r.legacy = c == '1'
-	return i + 1
 }

@@ -98,13 +98,16 @@ func skipDigits(src []byte, i int) int {
 	return i
 }
 
-func (p *parser) literal(i int, word string) int {
-	for k := range len(word) {
-		if byteAt(p.src, i+k) != word[k] {
-			return p.fail(i+k, "expected a value")
-		}
+// literal reads true, false or null, whose first letter is at i.
+func (p *parser) literal(i int, name string) int {
+	end := i + len(name)
+	if end <= len(p.src) && string(p.src[end-4:end]) == name[len(name)-4:][:4] {
+		return end
 	}
-	return i + len(word)
+	for k := 0; byteAt(p.src, i) == name[k]; k++ {
+		i++
+	}
+	return p.fail(i, "expected a value")
 }
 
 // colon passes from the end of a name to the start of its value.
@@ -114,6 +117,9 @@ func (p *parser) colon(i int) int {
 	}
 	return skipSpace(p.src, i+1)
 }
+
+// word reads eight bytes, the first as the lowest.
+func word(b []byte) uint64 { return binary.LittleEndian.Uint64(b) }
 
 const (
 	eachByte = 0x0101010101010101
@@ -134,11 +140,11 @@ func (p *parser) scanString(i int) int {
 	for i++; ; {
 		for ; i+16 <= len(src); i += 16 {
 			words := (*[16]byte)(src[i : i+16])
-			if special := specialBytes(binary.LittleEndian.Uint64(words[:8])) & highBits; special != 0 {
+			if special := specialBytes(word(words[:8])) & highBits; special != 0 {
 				i += bits.TrailingZeros64(special) >> 3
 				break
 			}
-			if special := specialBytes(binary.LittleEndian.Uint64(words[8:])) & highBits; special != 0 {
+			if special := specialBytes(word(words[8:])) & highBits; special != 0 {
 				i += 8 + bits.TrailingZeros64(special)>>3
 				break
 			}
@@ -171,12 +177,12 @@ func (p *parser) scanNonASCII(i int) int {
 	for i < len(src) && src[i] >= utf8.RuneSelf {
 		if i+4 <= len(src) {
 			// The commonest forms: two bytes, and three where no range is excluded.
-			word := binary.LittleEndian.Uint32(src[i : i+4])
-			if word&0xc0e0 == 0x80c0 && word&0x1e != 0 {
+			four := binary.LittleEndian.Uint32(src[i : i+4])
+			if four&0xc0e0 == 0x80c0 && four&0x1e != 0 {
 				i += 2
 				continue
 			}
-			if low := word & 0x0f; word&0xc0c0f0 == 0x8080e0 && low != 0 && low != 0x0d {
+			if low := four & 0x0f; four&0xc0c0f0 == 0x8080e0 && low != 0 && low != 0x0d {
 				i += 3
 				continue
 			}
@@ -193,16 +199,9 @@ func (p *parser) scanNonASCII(i int) int {
 	return i
 }
 
-// text reads the string at i, and returns it decoded.
-func (p *parser) text(i int) (value []byte, next int) {
-	if next = p.scanString(i); next == failed {
-		return nil, failed
-	}
-	value = p.src[i+1 : next-1]
-	if p.escaped {
-		start := len(p.decoded)
-		p.decoded = appendUnescaped(p.decoded, value, utf8.AppendRune)
-		value = p.decoded[start:]
-	}
-	return value, next
+// decode resolves the escapes in the inside of a checked string.
+func (p *parser) decode(text []byte) []byte {
+	start := len(p.decoded)
+	p.decoded = appendUnescaped(p.decoded, text, utf8.AppendRune)
+	return p.decoded[start:]
 }

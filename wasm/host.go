@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 
 	"github.com/argus/argus/verifier"
 	"github.com/argus/argus/verifier/source"
@@ -49,6 +50,8 @@ type hostInput struct {
 }
 
 func (in *hostInput) Read(room []byte) (int, error) {
+	// Nothing preempts a goroutine here, so a collection would otherwise never finish, and its write barriers never lift.
+	runtime.Gosched()
 	switch {
 	case in.ended:
 		return 0, io.EOF

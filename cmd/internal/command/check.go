@@ -116,6 +116,7 @@ func (c *checker) check(ctx context.Context, job job) (report *verifier.Report, 
 		return nil, nil, err
 	}
 	defer inputs.close()
+	inputs.showProgress()
 	lent := networkHost(c.cmd)
 	lent.Workers = runtime.GOMAXPROCS(0)
 	if c.module == nil {
