@@ -55,7 +55,7 @@ DATA lowHalf<>+8(SB)/8, $0x800c800d80088009
 GLOBL lowHalf<>(SB), RODATA|NOPTR, $16
 
 // func compressAVX512(out, in *state, arena *byte, at *offsets, blocks int)
-TEXT ·compressAVX512(SB), NOSPLIT, $0-40
+TEXT ·compressAVX512(SB), 0, $0-40
 	MOVQ out+0(FP), DI
 	MOVQ in+8(FP), SI
 	MOVQ arena+16(FP), BX

@@ -59,7 +59,7 @@ DATA lowHalf<>+8(SB)/8, $0x8000800180028003
 GLOBL lowHalf<>(SB), RODATA|NOPTR, $16
 
 // func compressSHANI(out, in *state, arena *byte, at *offsets, blocks int)
-TEXT ·compressSHANI(SB), NOSPLIT, $0-40
+TEXT ·compressSHANI(SB), 0, $0-40
 	MOVQ out+0(FP), DI
 	MOVQ in+8(FP), SI
 	MOVQ arena+16(FP), BX

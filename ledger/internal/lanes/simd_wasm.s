@@ -135,13 +135,12 @@ DATA ·roundConstants+1016(SB)/8, $0xc67178f2c67178f2
 GLOBL ·roundConstants(SB), RODATA|NOPTR, $1024
 
 // func compressSIMD(out, in *state, arena *byte, at *offsets, blocks int)
-TEXT ·compressSIMD(SB), NOSPLIT, $256-40
+TEXT ·compressSIMD(SB), 0, $1024-40
 	MOVD out+0(FP), R4
 	MOVD in+8(FP), R5
 	MOVD arena+16(FP), R6
 	MOVD at+24(FP), R7
 	MOVD blocks+32(FP), R8
-	MOVD $·roundConstants(SB), R9
 	Get R6; I64Load32U 0(R7); I64Add; Set R0
 	Get R6; I64Load32U 4(R7); I64Add; Set R1
 	Get R6; I64Load32U 8(R7); I64Add; Set R2
@@ -155,485 +154,121 @@ TEXT ·compressSIMD(SB), NOSPLIT, $256-40
 	V128Load 96(R5); Set V6
 	V128Load 112(R5); Set V7
 	Loop
-	I32Load 0(R0); I32x4Splat; I32Load 0(R1); I32x4ReplaceLane $0, $1; I32Load 0(R2); I32x4ReplaceLane $0, $2; I32Load 0(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $0
+	Get SP; I32Load 60(R0); I32x4Splat; I32Load 60(R1); I32x4ReplaceLane $0, $1; I32Load 60(R2); I32x4ReplaceLane $0, $2; I32Load 60(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $240
+	Get SP; I32Load 56(R0); I32x4Splat; I32Load 56(R1); I32x4ReplaceLane $0, $1; I32Load 56(R2); I32x4ReplaceLane $0, $2; I32Load 56(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $224
+	Get SP; I32Load 52(R0); I32x4Splat; I32Load 52(R1); I32x4ReplaceLane $0, $1; I32Load 52(R2); I32x4ReplaceLane $0, $2; I32Load 52(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $208
+	Get SP; I32Load 48(R0); I32x4Splat; I32Load 48(R1); I32x4ReplaceLane $0, $1; I32Load 48(R2); I32x4ReplaceLane $0, $2; I32Load 48(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $192
+	Get SP; I32Load 44(R0); I32x4Splat; I32Load 44(R1); I32x4ReplaceLane $0, $1; I32Load 44(R2); I32x4ReplaceLane $0, $2; I32Load 44(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $176
+	Get SP; I32Load 40(R0); I32x4Splat; I32Load 40(R1); I32x4ReplaceLane $0, $1; I32Load 40(R2); I32x4ReplaceLane $0, $2; I32Load 40(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $160
+	Get SP; I32Load 36(R0); I32x4Splat; I32Load 36(R1); I32x4ReplaceLane $0, $1; I32Load 36(R2); I32x4ReplaceLane $0, $2; I32Load 36(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $144
+	Get SP; I32Load 32(R0); I32x4Splat; I32Load 32(R1); I32x4ReplaceLane $0, $1; I32Load 32(R2); I32x4ReplaceLane $0, $2; I32Load 32(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $128
+	Get SP; I32Load 28(R0); I32x4Splat; I32Load 28(R1); I32x4ReplaceLane $0, $1; I32Load 28(R2); I32x4ReplaceLane $0, $2; I32Load 28(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $112
+	Get SP; I32Load 24(R0); I32x4Splat; I32Load 24(R1); I32x4ReplaceLane $0, $1; I32Load 24(R2); I32x4ReplaceLane $0, $2; I32Load 24(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $96
+	Get SP; I32Load 20(R0); I32x4Splat; I32Load 20(R1); I32x4ReplaceLane $0, $1; I32Load 20(R2); I32x4ReplaceLane $0, $2; I32Load 20(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $80
+	Get SP; I32Load 16(R0); I32x4Splat; I32Load 16(R1); I32x4ReplaceLane $0, $1; I32Load 16(R2); I32x4ReplaceLane $0, $2; I32Load 16(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $64
+	Get SP; I32Load 12(R0); I32x4Splat; I32Load 12(R1); I32x4ReplaceLane $0, $1; I32Load 12(R2); I32x4ReplaceLane $0, $2; I32Load 12(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $48
+	Get SP; I32Load 8(R0); I32x4Splat; I32Load 8(R1); I32x4ReplaceLane $0, $1; I32Load 8(R2); I32x4ReplaceLane $0, $2; I32Load 8(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $32
+	Get SP; I32Load 4(R0); I32x4Splat; I32Load 4(R1); I32x4ReplaceLane $0, $1; I32Load 4(R2); I32x4ReplaceLane $0, $2; I32Load 4(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $16
+	Get SP; I32Load 0(R0); I32x4Splat; I32Load 0(R1); I32x4ReplaceLane $0, $1; I32Load 0(R2); I32x4ReplaceLane $0, $2; I32Load 0(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; V128Store $0, $0
+	MOVD $·roundConstants(SB), R9
+	Get SP; Set PC_B
 	Get V1; Get V2; V128Xor; Set V12
-	Get V7; Get V8; I32x4Add; V128Load 0(R9); I32x4Add; Get V5; Get V6; V128Xor; Get V4; V128And; Get V6; V128Xor; I32x4Add; Get V4; I32Const $6; I32x4ShrU; Get V4; I32Const $26; I32x4Shl; V128Xor; Get V4; I32Const $11; I32x4ShrU; V128Xor; Get V4; I32Const $21; I32x4Shl; Get V4; I32Const $25; I32x4ShrU; V128Xor; Get V4; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
+	Loop
+	Get PC_B; V128Load $224; Set V9
+	Get PC_B; V128Load $16; Set V10
+	Get PC_B; Get V9; I32Const $17; I32x4ShrU; Get V9; I32Const $15; I32x4Shl; V128Xor; Get V9; I32Const $19; I32x4ShrU; V128Xor; Get V9; I32Const $13; I32x4Shl; Get V9; I32Const $10; I32x4ShrU; V128Xor; V128Xor; Get V10; I32Const $7; I32x4ShrU; Get V10; I32Const $25; I32x4Shl; V128Xor; Get V10; I32Const $18; I32x4ShrU; V128Xor; Get V10; I32Const $14; I32x4Shl; Get V10; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Get PC_B; V128Load $144; I32x4Add; Get PC_B; V128Load $0; I32x4Add; V128Store $0, $256
+	Get V7; Get PC_B; V128Load $0; I32x4Add; V128Load 0(R9); I32x4Add; Get V5; Get V6; V128Xor; Get V4; V128And; Get V6; V128Xor; I32x4Add; Get V4; I32Const $6; I32x4ShrU; Get V4; I32Const $26; I32x4Shl; V128Xor; Get V4; I32Const $11; I32x4ShrU; V128Xor; Get V4; I32Const $21; I32x4Shl; Get V4; I32Const $25; I32x4ShrU; V128Xor; Get V4; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
 	Get V3; Get V7; I32x4Add; Set V3
 	Get V0; Get V1; V128Xor; Set V11
 	Get V7; Get V12; Get V11; V128And; Get V1; V128Xor; I32x4Add; Get V0; I32Const $2; I32x4ShrU; Get V0; I32Const $30; I32x4Shl; V128Xor; Get V0; I32Const $13; I32x4ShrU; V128Xor; Get V0; I32Const $19; I32x4Shl; Get V0; I32Const $22; I32x4ShrU; V128Xor; Get V0; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	I32Load 4(R0); I32x4Splat; I32Load 4(R1); I32x4ReplaceLane $0, $1; I32Load 4(R2); I32x4ReplaceLane $0, $2; I32Load 4(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $16
-	Get V6; Get V8; I32x4Add; V128Load 16(R9); I32x4Add; Get V4; Get V5; V128Xor; Get V3; V128And; Get V5; V128Xor; I32x4Add; Get V3; I32Const $6; I32x4ShrU; Get V3; I32Const $26; I32x4Shl; V128Xor; Get V3; I32Const $11; I32x4ShrU; V128Xor; Get V3; I32Const $21; I32x4Shl; Get V3; I32Const $25; I32x4ShrU; V128Xor; Get V3; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
+	Get PC_B; V128Load $240; Set V9
+	Get PC_B; V128Load $32; Set V10
+	Get PC_B; Get V9; I32Const $17; I32x4ShrU; Get V9; I32Const $15; I32x4Shl; V128Xor; Get V9; I32Const $19; I32x4ShrU; V128Xor; Get V9; I32Const $13; I32x4Shl; Get V9; I32Const $10; I32x4ShrU; V128Xor; V128Xor; Get V10; I32Const $7; I32x4ShrU; Get V10; I32Const $25; I32x4Shl; V128Xor; Get V10; I32Const $18; I32x4ShrU; V128Xor; Get V10; I32Const $14; I32x4Shl; Get V10; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Get PC_B; V128Load $160; I32x4Add; Get PC_B; V128Load $16; I32x4Add; V128Store $0, $272
+	Get V6; Get PC_B; V128Load $16; I32x4Add; V128Load 16(R9); I32x4Add; Get V4; Get V5; V128Xor; Get V3; V128And; Get V5; V128Xor; I32x4Add; Get V3; I32Const $6; I32x4ShrU; Get V3; I32Const $26; I32x4Shl; V128Xor; Get V3; I32Const $11; I32x4ShrU; V128Xor; Get V3; I32Const $21; I32x4Shl; Get V3; I32Const $25; I32x4ShrU; V128Xor; Get V3; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
 	Get V2; Get V6; I32x4Add; Set V2
 	Get V7; Get V0; V128Xor; Set V12
 	Get V6; Get V11; Get V12; V128And; Get V0; V128Xor; I32x4Add; Get V7; I32Const $2; I32x4ShrU; Get V7; I32Const $30; I32x4Shl; V128Xor; Get V7; I32Const $13; I32x4ShrU; V128Xor; Get V7; I32Const $19; I32x4Shl; Get V7; I32Const $22; I32x4ShrU; V128Xor; Get V7; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	I32Load 8(R0); I32x4Splat; I32Load 8(R1); I32x4ReplaceLane $0, $1; I32Load 8(R2); I32x4ReplaceLane $0, $2; I32Load 8(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $32
-	Get V5; Get V8; I32x4Add; V128Load 32(R9); I32x4Add; Get V3; Get V4; V128Xor; Get V2; V128And; Get V4; V128Xor; I32x4Add; Get V2; I32Const $6; I32x4ShrU; Get V2; I32Const $26; I32x4Shl; V128Xor; Get V2; I32Const $11; I32x4ShrU; V128Xor; Get V2; I32Const $21; I32x4Shl; Get V2; I32Const $25; I32x4ShrU; V128Xor; Get V2; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
+	Get PC_B; V128Load $256; Set V9
+	Get PC_B; V128Load $48; Set V10
+	Get PC_B; Get V9; I32Const $17; I32x4ShrU; Get V9; I32Const $15; I32x4Shl; V128Xor; Get V9; I32Const $19; I32x4ShrU; V128Xor; Get V9; I32Const $13; I32x4Shl; Get V9; I32Const $10; I32x4ShrU; V128Xor; V128Xor; Get V10; I32Const $7; I32x4ShrU; Get V10; I32Const $25; I32x4Shl; V128Xor; Get V10; I32Const $18; I32x4ShrU; V128Xor; Get V10; I32Const $14; I32x4Shl; Get V10; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Get PC_B; V128Load $176; I32x4Add; Get PC_B; V128Load $32; I32x4Add; V128Store $0, $288
+	Get V5; Get PC_B; V128Load $32; I32x4Add; V128Load 32(R9); I32x4Add; Get V3; Get V4; V128Xor; Get V2; V128And; Get V4; V128Xor; I32x4Add; Get V2; I32Const $6; I32x4ShrU; Get V2; I32Const $26; I32x4Shl; V128Xor; Get V2; I32Const $11; I32x4ShrU; V128Xor; Get V2; I32Const $21; I32x4Shl; Get V2; I32Const $25; I32x4ShrU; V128Xor; Get V2; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
 	Get V1; Get V5; I32x4Add; Set V1
 	Get V6; Get V7; V128Xor; Set V11
 	Get V5; Get V12; Get V11; V128And; Get V7; V128Xor; I32x4Add; Get V6; I32Const $2; I32x4ShrU; Get V6; I32Const $30; I32x4Shl; V128Xor; Get V6; I32Const $13; I32x4ShrU; V128Xor; Get V6; I32Const $19; I32x4Shl; Get V6; I32Const $22; I32x4ShrU; V128Xor; Get V6; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	I32Load 12(R0); I32x4Splat; I32Load 12(R1); I32x4ReplaceLane $0, $1; I32Load 12(R2); I32x4ReplaceLane $0, $2; I32Load 12(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $48
-	Get V4; Get V8; I32x4Add; V128Load 48(R9); I32x4Add; Get V2; Get V3; V128Xor; Get V1; V128And; Get V3; V128Xor; I32x4Add; Get V1; I32Const $6; I32x4ShrU; Get V1; I32Const $26; I32x4Shl; V128Xor; Get V1; I32Const $11; I32x4ShrU; V128Xor; Get V1; I32Const $21; I32x4Shl; Get V1; I32Const $25; I32x4ShrU; V128Xor; Get V1; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
+	Get PC_B; V128Load $272; Set V9
+	Get PC_B; V128Load $64; Set V10
+	Get PC_B; Get V9; I32Const $17; I32x4ShrU; Get V9; I32Const $15; I32x4Shl; V128Xor; Get V9; I32Const $19; I32x4ShrU; V128Xor; Get V9; I32Const $13; I32x4Shl; Get V9; I32Const $10; I32x4ShrU; V128Xor; V128Xor; Get V10; I32Const $7; I32x4ShrU; Get V10; I32Const $25; I32x4Shl; V128Xor; Get V10; I32Const $18; I32x4ShrU; V128Xor; Get V10; I32Const $14; I32x4Shl; Get V10; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Get PC_B; V128Load $192; I32x4Add; Get PC_B; V128Load $48; I32x4Add; V128Store $0, $304
+	Get V4; Get PC_B; V128Load $48; I32x4Add; V128Load 48(R9); I32x4Add; Get V2; Get V3; V128Xor; Get V1; V128And; Get V3; V128Xor; I32x4Add; Get V1; I32Const $6; I32x4ShrU; Get V1; I32Const $26; I32x4Shl; V128Xor; Get V1; I32Const $11; I32x4ShrU; V128Xor; Get V1; I32Const $21; I32x4Shl; Get V1; I32Const $25; I32x4ShrU; V128Xor; Get V1; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
 	Get V0; Get V4; I32x4Add; Set V0
 	Get V5; Get V6; V128Xor; Set V12
 	Get V4; Get V11; Get V12; V128And; Get V6; V128Xor; I32x4Add; Get V5; I32Const $2; I32x4ShrU; Get V5; I32Const $30; I32x4Shl; V128Xor; Get V5; I32Const $13; I32x4ShrU; V128Xor; Get V5; I32Const $19; I32x4Shl; Get V5; I32Const $22; I32x4ShrU; V128Xor; Get V5; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	I32Load 16(R0); I32x4Splat; I32Load 16(R1); I32x4ReplaceLane $0, $1; I32Load 16(R2); I32x4ReplaceLane $0, $2; I32Load 16(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $64
-	Get V3; Get V8; I32x4Add; V128Load 64(R9); I32x4Add; Get V1; Get V2; V128Xor; Get V0; V128And; Get V2; V128Xor; I32x4Add; Get V0; I32Const $6; I32x4ShrU; Get V0; I32Const $26; I32x4Shl; V128Xor; Get V0; I32Const $11; I32x4ShrU; V128Xor; Get V0; I32Const $21; I32x4Shl; Get V0; I32Const $25; I32x4ShrU; V128Xor; Get V0; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
+	Get PC_B; V128Load $288; Set V9
+	Get PC_B; V128Load $80; Set V10
+	Get PC_B; Get V9; I32Const $17; I32x4ShrU; Get V9; I32Const $15; I32x4Shl; V128Xor; Get V9; I32Const $19; I32x4ShrU; V128Xor; Get V9; I32Const $13; I32x4Shl; Get V9; I32Const $10; I32x4ShrU; V128Xor; V128Xor; Get V10; I32Const $7; I32x4ShrU; Get V10; I32Const $25; I32x4Shl; V128Xor; Get V10; I32Const $18; I32x4ShrU; V128Xor; Get V10; I32Const $14; I32x4Shl; Get V10; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Get PC_B; V128Load $208; I32x4Add; Get PC_B; V128Load $64; I32x4Add; V128Store $0, $320
+	Get V3; Get PC_B; V128Load $64; I32x4Add; V128Load 64(R9); I32x4Add; Get V1; Get V2; V128Xor; Get V0; V128And; Get V2; V128Xor; I32x4Add; Get V0; I32Const $6; I32x4ShrU; Get V0; I32Const $26; I32x4Shl; V128Xor; Get V0; I32Const $11; I32x4ShrU; V128Xor; Get V0; I32Const $21; I32x4Shl; Get V0; I32Const $25; I32x4ShrU; V128Xor; Get V0; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
 	Get V7; Get V3; I32x4Add; Set V7
 	Get V4; Get V5; V128Xor; Set V11
 	Get V3; Get V12; Get V11; V128And; Get V5; V128Xor; I32x4Add; Get V4; I32Const $2; I32x4ShrU; Get V4; I32Const $30; I32x4Shl; V128Xor; Get V4; I32Const $13; I32x4ShrU; V128Xor; Get V4; I32Const $19; I32x4Shl; Get V4; I32Const $22; I32x4ShrU; V128Xor; Get V4; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	I32Load 20(R0); I32x4Splat; I32Load 20(R1); I32x4ReplaceLane $0, $1; I32Load 20(R2); I32x4ReplaceLane $0, $2; I32Load 20(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $80
-	Get V2; Get V8; I32x4Add; V128Load 80(R9); I32x4Add; Get V0; Get V1; V128Xor; Get V7; V128And; Get V1; V128Xor; I32x4Add; Get V7; I32Const $6; I32x4ShrU; Get V7; I32Const $26; I32x4Shl; V128Xor; Get V7; I32Const $11; I32x4ShrU; V128Xor; Get V7; I32Const $21; I32x4Shl; Get V7; I32Const $25; I32x4ShrU; V128Xor; Get V7; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
+	Get PC_B; V128Load $304; Set V9
+	Get PC_B; V128Load $96; Set V10
+	Get PC_B; Get V9; I32Const $17; I32x4ShrU; Get V9; I32Const $15; I32x4Shl; V128Xor; Get V9; I32Const $19; I32x4ShrU; V128Xor; Get V9; I32Const $13; I32x4Shl; Get V9; I32Const $10; I32x4ShrU; V128Xor; V128Xor; Get V10; I32Const $7; I32x4ShrU; Get V10; I32Const $25; I32x4Shl; V128Xor; Get V10; I32Const $18; I32x4ShrU; V128Xor; Get V10; I32Const $14; I32x4Shl; Get V10; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Get PC_B; V128Load $224; I32x4Add; Get PC_B; V128Load $80; I32x4Add; V128Store $0, $336
+	Get V2; Get PC_B; V128Load $80; I32x4Add; V128Load 80(R9); I32x4Add; Get V0; Get V1; V128Xor; Get V7; V128And; Get V1; V128Xor; I32x4Add; Get V7; I32Const $6; I32x4ShrU; Get V7; I32Const $26; I32x4Shl; V128Xor; Get V7; I32Const $11; I32x4ShrU; V128Xor; Get V7; I32Const $21; I32x4Shl; Get V7; I32Const $25; I32x4ShrU; V128Xor; Get V7; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
 	Get V6; Get V2; I32x4Add; Set V6
 	Get V3; Get V4; V128Xor; Set V12
 	Get V2; Get V11; Get V12; V128And; Get V4; V128Xor; I32x4Add; Get V3; I32Const $2; I32x4ShrU; Get V3; I32Const $30; I32x4Shl; V128Xor; Get V3; I32Const $13; I32x4ShrU; V128Xor; Get V3; I32Const $19; I32x4Shl; Get V3; I32Const $22; I32x4ShrU; V128Xor; Get V3; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	I32Load 24(R0); I32x4Splat; I32Load 24(R1); I32x4ReplaceLane $0, $1; I32Load 24(R2); I32x4ReplaceLane $0, $2; I32Load 24(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $96
-	Get V1; Get V8; I32x4Add; V128Load 96(R9); I32x4Add; Get V7; Get V0; V128Xor; Get V6; V128And; Get V0; V128Xor; I32x4Add; Get V6; I32Const $6; I32x4ShrU; Get V6; I32Const $26; I32x4Shl; V128Xor; Get V6; I32Const $11; I32x4ShrU; V128Xor; Get V6; I32Const $21; I32x4Shl; Get V6; I32Const $25; I32x4ShrU; V128Xor; Get V6; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
+	Get PC_B; V128Load $320; Set V9
+	Get PC_B; V128Load $112; Set V10
+	Get PC_B; Get V9; I32Const $17; I32x4ShrU; Get V9; I32Const $15; I32x4Shl; V128Xor; Get V9; I32Const $19; I32x4ShrU; V128Xor; Get V9; I32Const $13; I32x4Shl; Get V9; I32Const $10; I32x4ShrU; V128Xor; V128Xor; Get V10; I32Const $7; I32x4ShrU; Get V10; I32Const $25; I32x4Shl; V128Xor; Get V10; I32Const $18; I32x4ShrU; V128Xor; Get V10; I32Const $14; I32x4Shl; Get V10; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Get PC_B; V128Load $240; I32x4Add; Get PC_B; V128Load $96; I32x4Add; V128Store $0, $352
+	Get V1; Get PC_B; V128Load $96; I32x4Add; V128Load 96(R9); I32x4Add; Get V7; Get V0; V128Xor; Get V6; V128And; Get V0; V128Xor; I32x4Add; Get V6; I32Const $6; I32x4ShrU; Get V6; I32Const $26; I32x4Shl; V128Xor; Get V6; I32Const $11; I32x4ShrU; V128Xor; Get V6; I32Const $21; I32x4Shl; Get V6; I32Const $25; I32x4ShrU; V128Xor; Get V6; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
 	Get V5; Get V1; I32x4Add; Set V5
 	Get V2; Get V3; V128Xor; Set V11
 	Get V1; Get V12; Get V11; V128And; Get V3; V128Xor; I32x4Add; Get V2; I32Const $2; I32x4ShrU; Get V2; I32Const $30; I32x4Shl; V128Xor; Get V2; I32Const $13; I32x4ShrU; V128Xor; Get V2; I32Const $19; I32x4Shl; Get V2; I32Const $22; I32x4ShrU; V128Xor; Get V2; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	I32Load 28(R0); I32x4Splat; I32Load 28(R1); I32x4ReplaceLane $0, $1; I32Load 28(R2); I32x4ReplaceLane $0, $2; I32Load 28(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $112
-	Get V0; Get V8; I32x4Add; V128Load 112(R9); I32x4Add; Get V6; Get V7; V128Xor; Get V5; V128And; Get V7; V128Xor; I32x4Add; Get V5; I32Const $6; I32x4ShrU; Get V5; I32Const $26; I32x4Shl; V128Xor; Get V5; I32Const $11; I32x4ShrU; V128Xor; Get V5; I32Const $21; I32x4Shl; Get V5; I32Const $25; I32x4ShrU; V128Xor; Get V5; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
+	Get PC_B; V128Load $336; Set V9
+	Get PC_B; V128Load $128; Set V10
+	Get PC_B; Get V9; I32Const $17; I32x4ShrU; Get V9; I32Const $15; I32x4Shl; V128Xor; Get V9; I32Const $19; I32x4ShrU; V128Xor; Get V9; I32Const $13; I32x4Shl; Get V9; I32Const $10; I32x4ShrU; V128Xor; V128Xor; Get V10; I32Const $7; I32x4ShrU; Get V10; I32Const $25; I32x4Shl; V128Xor; Get V10; I32Const $18; I32x4ShrU; V128Xor; Get V10; I32Const $14; I32x4Shl; Get V10; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Get PC_B; V128Load $256; I32x4Add; Get PC_B; V128Load $112; I32x4Add; V128Store $0, $368
+	Get V0; Get PC_B; V128Load $112; I32x4Add; V128Load 112(R9); I32x4Add; Get V6; Get V7; V128Xor; Get V5; V128And; Get V7; V128Xor; I32x4Add; Get V5; I32Const $6; I32x4ShrU; Get V5; I32Const $26; I32x4Shl; V128Xor; Get V5; I32Const $11; I32x4ShrU; V128Xor; Get V5; I32Const $21; I32x4Shl; Get V5; I32Const $25; I32x4ShrU; V128Xor; Get V5; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
 	Get V4; Get V0; I32x4Add; Set V4
 	Get V1; Get V2; V128Xor; Set V12
 	Get V0; Get V11; Get V12; V128And; Get V2; V128Xor; I32x4Add; Get V1; I32Const $2; I32x4ShrU; Get V1; I32Const $30; I32x4Shl; V128Xor; Get V1; I32Const $13; I32x4ShrU; V128Xor; Get V1; I32Const $19; I32x4Shl; Get V1; I32Const $22; I32x4ShrU; V128Xor; Get V1; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	I32Load 32(R0); I32x4Splat; I32Load 32(R1); I32x4ReplaceLane $0, $1; I32Load 32(R2); I32x4ReplaceLane $0, $2; I32Load 32(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $128
-	Get V7; Get V8; I32x4Add; V128Load 128(R9); I32x4Add; Get V5; Get V6; V128Xor; Get V4; V128And; Get V6; V128Xor; I32x4Add; Get V4; I32Const $6; I32x4ShrU; Get V4; I32Const $26; I32x4Shl; V128Xor; Get V4; I32Const $11; I32x4ShrU; V128Xor; Get V4; I32Const $21; I32x4Shl; Get V4; I32Const $25; I32x4ShrU; V128Xor; Get V4; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
+	Get R9; I64Const $128; I64Add; Set R9
+	Get PC_B; I32Const $128; I32Add; Tee PC_B; Get SP; I32Const $768; I32Add; I32Ne; BrIf $0
+	End
+	Loop
+	Get V7; Get PC_B; V128Load $0; I32x4Add; V128Load 0(R9); I32x4Add; Get V5; Get V6; V128Xor; Get V4; V128And; Get V6; V128Xor; I32x4Add; Get V4; I32Const $6; I32x4ShrU; Get V4; I32Const $26; I32x4Shl; V128Xor; Get V4; I32Const $11; I32x4ShrU; V128Xor; Get V4; I32Const $21; I32x4Shl; Get V4; I32Const $25; I32x4ShrU; V128Xor; Get V4; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
 	Get V3; Get V7; I32x4Add; Set V3
 	Get V0; Get V1; V128Xor; Set V11
 	Get V7; Get V12; Get V11; V128And; Get V1; V128Xor; I32x4Add; Get V0; I32Const $2; I32x4ShrU; Get V0; I32Const $30; I32x4Shl; V128Xor; Get V0; I32Const $13; I32x4ShrU; V128Xor; Get V0; I32Const $19; I32x4Shl; Get V0; I32Const $22; I32x4ShrU; V128Xor; Get V0; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	I32Load 36(R0); I32x4Splat; I32Load 36(R1); I32x4ReplaceLane $0, $1; I32Load 36(R2); I32x4ReplaceLane $0, $2; I32Load 36(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $144
-	Get V6; Get V8; I32x4Add; V128Load 144(R9); I32x4Add; Get V4; Get V5; V128Xor; Get V3; V128And; Get V5; V128Xor; I32x4Add; Get V3; I32Const $6; I32x4ShrU; Get V3; I32Const $26; I32x4Shl; V128Xor; Get V3; I32Const $11; I32x4ShrU; V128Xor; Get V3; I32Const $21; I32x4Shl; Get V3; I32Const $25; I32x4ShrU; V128Xor; Get V3; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
+	Get V6; Get PC_B; V128Load $16; I32x4Add; V128Load 16(R9); I32x4Add; Get V4; Get V5; V128Xor; Get V3; V128And; Get V5; V128Xor; I32x4Add; Get V3; I32Const $6; I32x4ShrU; Get V3; I32Const $26; I32x4Shl; V128Xor; Get V3; I32Const $11; I32x4ShrU; V128Xor; Get V3; I32Const $21; I32x4Shl; Get V3; I32Const $25; I32x4ShrU; V128Xor; Get V3; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
 	Get V2; Get V6; I32x4Add; Set V2
 	Get V7; Get V0; V128Xor; Set V12
 	Get V6; Get V11; Get V12; V128And; Get V0; V128Xor; I32x4Add; Get V7; I32Const $2; I32x4ShrU; Get V7; I32Const $30; I32x4Shl; V128Xor; Get V7; I32Const $13; I32x4ShrU; V128Xor; Get V7; I32Const $19; I32x4Shl; Get V7; I32Const $22; I32x4ShrU; V128Xor; Get V7; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	I32Load 40(R0); I32x4Splat; I32Load 40(R1); I32x4ReplaceLane $0, $1; I32Load 40(R2); I32x4ReplaceLane $0, $2; I32Load 40(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $160
-	Get V5; Get V8; I32x4Add; V128Load 160(R9); I32x4Add; Get V3; Get V4; V128Xor; Get V2; V128And; Get V4; V128Xor; I32x4Add; Get V2; I32Const $6; I32x4ShrU; Get V2; I32Const $26; I32x4Shl; V128Xor; Get V2; I32Const $11; I32x4ShrU; V128Xor; Get V2; I32Const $21; I32x4Shl; Get V2; I32Const $25; I32x4ShrU; V128Xor; Get V2; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
+	Get V5; Get PC_B; V128Load $32; I32x4Add; V128Load 32(R9); I32x4Add; Get V3; Get V4; V128Xor; Get V2; V128And; Get V4; V128Xor; I32x4Add; Get V2; I32Const $6; I32x4ShrU; Get V2; I32Const $26; I32x4Shl; V128Xor; Get V2; I32Const $11; I32x4ShrU; V128Xor; Get V2; I32Const $21; I32x4Shl; Get V2; I32Const $25; I32x4ShrU; V128Xor; Get V2; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
 	Get V1; Get V5; I32x4Add; Set V1
 	Get V6; Get V7; V128Xor; Set V11
 	Get V5; Get V12; Get V11; V128And; Get V7; V128Xor; I32x4Add; Get V6; I32Const $2; I32x4ShrU; Get V6; I32Const $30; I32x4Shl; V128Xor; Get V6; I32Const $13; I32x4ShrU; V128Xor; Get V6; I32Const $19; I32x4Shl; Get V6; I32Const $22; I32x4ShrU; V128Xor; Get V6; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	I32Load 44(R0); I32x4Splat; I32Load 44(R1); I32x4ReplaceLane $0, $1; I32Load 44(R2); I32x4ReplaceLane $0, $2; I32Load 44(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $176
-	Get V4; Get V8; I32x4Add; V128Load 176(R9); I32x4Add; Get V2; Get V3; V128Xor; Get V1; V128And; Get V3; V128Xor; I32x4Add; Get V1; I32Const $6; I32x4ShrU; Get V1; I32Const $26; I32x4Shl; V128Xor; Get V1; I32Const $11; I32x4ShrU; V128Xor; Get V1; I32Const $21; I32x4Shl; Get V1; I32Const $25; I32x4ShrU; V128Xor; Get V1; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
+	Get V4; Get PC_B; V128Load $48; I32x4Add; V128Load 48(R9); I32x4Add; Get V2; Get V3; V128Xor; Get V1; V128And; Get V3; V128Xor; I32x4Add; Get V1; I32Const $6; I32x4ShrU; Get V1; I32Const $26; I32x4Shl; V128Xor; Get V1; I32Const $11; I32x4ShrU; V128Xor; Get V1; I32Const $21; I32x4Shl; Get V1; I32Const $25; I32x4ShrU; V128Xor; Get V1; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
 	Get V0; Get V4; I32x4Add; Set V0
 	Get V5; Get V6; V128Xor; Set V12
 	Get V4; Get V11; Get V12; V128And; Get V6; V128Xor; I32x4Add; Get V5; I32Const $2; I32x4ShrU; Get V5; I32Const $30; I32x4Shl; V128Xor; Get V5; I32Const $13; I32x4ShrU; V128Xor; Get V5; I32Const $19; I32x4Shl; Get V5; I32Const $22; I32x4ShrU; V128Xor; Get V5; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	I32Load 48(R0); I32x4Splat; I32Load 48(R1); I32x4ReplaceLane $0, $1; I32Load 48(R2); I32x4ReplaceLane $0, $2; I32Load 48(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $192
-	Get V3; Get V8; I32x4Add; V128Load 192(R9); I32x4Add; Get V1; Get V2; V128Xor; Get V0; V128And; Get V2; V128Xor; I32x4Add; Get V0; I32Const $6; I32x4ShrU; Get V0; I32Const $26; I32x4Shl; V128Xor; Get V0; I32Const $11; I32x4ShrU; V128Xor; Get V0; I32Const $21; I32x4Shl; Get V0; I32Const $25; I32x4ShrU; V128Xor; Get V0; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
+	Get V3; Get PC_B; V128Load $64; I32x4Add; V128Load 64(R9); I32x4Add; Get V1; Get V2; V128Xor; Get V0; V128And; Get V2; V128Xor; I32x4Add; Get V0; I32Const $6; I32x4ShrU; Get V0; I32Const $26; I32x4Shl; V128Xor; Get V0; I32Const $11; I32x4ShrU; V128Xor; Get V0; I32Const $21; I32x4Shl; Get V0; I32Const $25; I32x4ShrU; V128Xor; Get V0; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
 	Get V7; Get V3; I32x4Add; Set V7
 	Get V4; Get V5; V128Xor; Set V11
 	Get V3; Get V12; Get V11; V128And; Get V5; V128Xor; I32x4Add; Get V4; I32Const $2; I32x4ShrU; Get V4; I32Const $30; I32x4Shl; V128Xor; Get V4; I32Const $13; I32x4ShrU; V128Xor; Get V4; I32Const $19; I32x4Shl; Get V4; I32Const $22; I32x4ShrU; V128Xor; Get V4; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	I32Load 52(R0); I32x4Splat; I32Load 52(R1); I32x4ReplaceLane $0, $1; I32Load 52(R2); I32x4ReplaceLane $0, $2; I32Load 52(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $208
-	Get V2; Get V8; I32x4Add; V128Load 208(R9); I32x4Add; Get V0; Get V1; V128Xor; Get V7; V128And; Get V1; V128Xor; I32x4Add; Get V7; I32Const $6; I32x4ShrU; Get V7; I32Const $26; I32x4Shl; V128Xor; Get V7; I32Const $11; I32x4ShrU; V128Xor; Get V7; I32Const $21; I32x4Shl; Get V7; I32Const $25; I32x4ShrU; V128Xor; Get V7; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
+	Get V2; Get PC_B; V128Load $80; I32x4Add; V128Load 80(R9); I32x4Add; Get V0; Get V1; V128Xor; Get V7; V128And; Get V1; V128Xor; I32x4Add; Get V7; I32Const $6; I32x4ShrU; Get V7; I32Const $26; I32x4Shl; V128Xor; Get V7; I32Const $11; I32x4ShrU; V128Xor; Get V7; I32Const $21; I32x4Shl; Get V7; I32Const $25; I32x4ShrU; V128Xor; Get V7; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
 	Get V6; Get V2; I32x4Add; Set V6
 	Get V3; Get V4; V128Xor; Set V12
 	Get V2; Get V11; Get V12; V128And; Get V4; V128Xor; I32x4Add; Get V3; I32Const $2; I32x4ShrU; Get V3; I32Const $30; I32x4Shl; V128Xor; Get V3; I32Const $13; I32x4ShrU; V128Xor; Get V3; I32Const $19; I32x4Shl; Get V3; I32Const $22; I32x4ShrU; V128Xor; Get V3; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	I32Load 56(R0); I32x4Splat; I32Load 56(R1); I32x4ReplaceLane $0, $1; I32Load 56(R2); I32x4ReplaceLane $0, $2; I32Load 56(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $224
-	Get V1; Get V8; I32x4Add; V128Load 224(R9); I32x4Add; Get V7; Get V0; V128Xor; Get V6; V128And; Get V0; V128Xor; I32x4Add; Get V6; I32Const $6; I32x4ShrU; Get V6; I32Const $26; I32x4Shl; V128Xor; Get V6; I32Const $11; I32x4ShrU; V128Xor; Get V6; I32Const $21; I32x4Shl; Get V6; I32Const $25; I32x4ShrU; V128Xor; Get V6; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
+	Get V1; Get PC_B; V128Load $96; I32x4Add; V128Load 96(R9); I32x4Add; Get V7; Get V0; V128Xor; Get V6; V128And; Get V0; V128Xor; I32x4Add; Get V6; I32Const $6; I32x4ShrU; Get V6; I32Const $26; I32x4Shl; V128Xor; Get V6; I32Const $11; I32x4ShrU; V128Xor; Get V6; I32Const $21; I32x4Shl; Get V6; I32Const $25; I32x4ShrU; V128Xor; Get V6; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
 	Get V5; Get V1; I32x4Add; Set V5
 	Get V2; Get V3; V128Xor; Set V11
 	Get V1; Get V12; Get V11; V128And; Get V3; V128Xor; I32x4Add; Get V2; I32Const $2; I32x4ShrU; Get V2; I32Const $30; I32x4Shl; V128Xor; Get V2; I32Const $13; I32x4ShrU; V128Xor; Get V2; I32Const $19; I32x4Shl; Get V2; I32Const $22; I32x4ShrU; V128Xor; Get V2; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	I32Load 60(R0); I32x4Splat; I32Load 60(R1); I32x4ReplaceLane $0, $1; I32Load 60(R2); I32x4ReplaceLane $0, $2; I32Load 60(R3); I32x4ReplaceLane $0, $3; V128Const $289644378169868803, $868365760874482187; I8x16Swizzle; Set V8
-	Get SP; Get V8; V128Store $0, $240
-	Get V0; Get V8; I32x4Add; V128Load 240(R9); I32x4Add; Get V6; Get V7; V128Xor; Get V5; V128And; Get V7; V128Xor; I32x4Add; Get V5; I32Const $6; I32x4ShrU; Get V5; I32Const $26; I32x4Shl; V128Xor; Get V5; I32Const $11; I32x4ShrU; V128Xor; Get V5; I32Const $21; I32x4Shl; Get V5; I32Const $25; I32x4ShrU; V128Xor; Get V5; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
+	Get V0; Get PC_B; V128Load $112; I32x4Add; V128Load 112(R9); I32x4Add; Get V6; Get V7; V128Xor; Get V5; V128And; Get V7; V128Xor; I32x4Add; Get V5; I32Const $6; I32x4ShrU; Get V5; I32Const $26; I32x4Shl; V128Xor; Get V5; I32Const $11; I32x4ShrU; V128Xor; Get V5; I32Const $21; I32x4Shl; Get V5; I32Const $25; I32x4ShrU; V128Xor; Get V5; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
 	Get V4; Get V0; I32x4Add; Set V4
 	Get V1; Get V2; V128Xor; Set V12
 	Get V0; Get V11; Get V12; V128And; Get V2; V128Xor; I32x4Add; Get V1; I32Const $2; I32x4ShrU; Get V1; I32Const $30; I32x4Shl; V128Xor; Get V1; I32Const $13; I32x4ShrU; V128Xor; Get V1; I32Const $19; I32x4Shl; Get V1; I32Const $22; I32x4ShrU; V128Xor; Get V1; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	V128Load 16(SP); Set V9
-	V128Load 224(SP); Set V10
-	V128Load 0(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 144(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $0
-	Get V7; Get V8; I32x4Add; V128Load 256(R9); I32x4Add; Get V5; Get V6; V128Xor; Get V4; V128And; Get V6; V128Xor; I32x4Add; Get V4; I32Const $6; I32x4ShrU; Get V4; I32Const $26; I32x4Shl; V128Xor; Get V4; I32Const $11; I32x4ShrU; V128Xor; Get V4; I32Const $21; I32x4Shl; Get V4; I32Const $25; I32x4ShrU; V128Xor; Get V4; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	Get V3; Get V7; I32x4Add; Set V3
-	Get V0; Get V1; V128Xor; Set V11
-	Get V7; Get V12; Get V11; V128And; Get V1; V128Xor; I32x4Add; Get V0; I32Const $2; I32x4ShrU; Get V0; I32Const $30; I32x4Shl; V128Xor; Get V0; I32Const $13; I32x4ShrU; V128Xor; Get V0; I32Const $19; I32x4Shl; Get V0; I32Const $22; I32x4ShrU; V128Xor; Get V0; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	V128Load 32(SP); Set V9
-	V128Load 240(SP); Set V10
-	V128Load 16(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 160(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $16
-	Get V6; Get V8; I32x4Add; V128Load 272(R9); I32x4Add; Get V4; Get V5; V128Xor; Get V3; V128And; Get V5; V128Xor; I32x4Add; Get V3; I32Const $6; I32x4ShrU; Get V3; I32Const $26; I32x4Shl; V128Xor; Get V3; I32Const $11; I32x4ShrU; V128Xor; Get V3; I32Const $21; I32x4Shl; Get V3; I32Const $25; I32x4ShrU; V128Xor; Get V3; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	Get V2; Get V6; I32x4Add; Set V2
-	Get V7; Get V0; V128Xor; Set V12
-	Get V6; Get V11; Get V12; V128And; Get V0; V128Xor; I32x4Add; Get V7; I32Const $2; I32x4ShrU; Get V7; I32Const $30; I32x4Shl; V128Xor; Get V7; I32Const $13; I32x4ShrU; V128Xor; Get V7; I32Const $19; I32x4Shl; Get V7; I32Const $22; I32x4ShrU; V128Xor; Get V7; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	V128Load 48(SP); Set V9
-	V128Load 0(SP); Set V10
-	V128Load 32(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 176(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $32
-	Get V5; Get V8; I32x4Add; V128Load 288(R9); I32x4Add; Get V3; Get V4; V128Xor; Get V2; V128And; Get V4; V128Xor; I32x4Add; Get V2; I32Const $6; I32x4ShrU; Get V2; I32Const $26; I32x4Shl; V128Xor; Get V2; I32Const $11; I32x4ShrU; V128Xor; Get V2; I32Const $21; I32x4Shl; Get V2; I32Const $25; I32x4ShrU; V128Xor; Get V2; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	Get V1; Get V5; I32x4Add; Set V1
-	Get V6; Get V7; V128Xor; Set V11
-	Get V5; Get V12; Get V11; V128And; Get V7; V128Xor; I32x4Add; Get V6; I32Const $2; I32x4ShrU; Get V6; I32Const $30; I32x4Shl; V128Xor; Get V6; I32Const $13; I32x4ShrU; V128Xor; Get V6; I32Const $19; I32x4Shl; Get V6; I32Const $22; I32x4ShrU; V128Xor; Get V6; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	V128Load 64(SP); Set V9
-	V128Load 16(SP); Set V10
-	V128Load 48(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 192(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $48
-	Get V4; Get V8; I32x4Add; V128Load 304(R9); I32x4Add; Get V2; Get V3; V128Xor; Get V1; V128And; Get V3; V128Xor; I32x4Add; Get V1; I32Const $6; I32x4ShrU; Get V1; I32Const $26; I32x4Shl; V128Xor; Get V1; I32Const $11; I32x4ShrU; V128Xor; Get V1; I32Const $21; I32x4Shl; Get V1; I32Const $25; I32x4ShrU; V128Xor; Get V1; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	Get V0; Get V4; I32x4Add; Set V0
-	Get V5; Get V6; V128Xor; Set V12
-	Get V4; Get V11; Get V12; V128And; Get V6; V128Xor; I32x4Add; Get V5; I32Const $2; I32x4ShrU; Get V5; I32Const $30; I32x4Shl; V128Xor; Get V5; I32Const $13; I32x4ShrU; V128Xor; Get V5; I32Const $19; I32x4Shl; Get V5; I32Const $22; I32x4ShrU; V128Xor; Get V5; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	V128Load 80(SP); Set V9
-	V128Load 32(SP); Set V10
-	V128Load 64(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 208(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $64
-	Get V3; Get V8; I32x4Add; V128Load 320(R9); I32x4Add; Get V1; Get V2; V128Xor; Get V0; V128And; Get V2; V128Xor; I32x4Add; Get V0; I32Const $6; I32x4ShrU; Get V0; I32Const $26; I32x4Shl; V128Xor; Get V0; I32Const $11; I32x4ShrU; V128Xor; Get V0; I32Const $21; I32x4Shl; Get V0; I32Const $25; I32x4ShrU; V128Xor; Get V0; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	Get V7; Get V3; I32x4Add; Set V7
-	Get V4; Get V5; V128Xor; Set V11
-	Get V3; Get V12; Get V11; V128And; Get V5; V128Xor; I32x4Add; Get V4; I32Const $2; I32x4ShrU; Get V4; I32Const $30; I32x4Shl; V128Xor; Get V4; I32Const $13; I32x4ShrU; V128Xor; Get V4; I32Const $19; I32x4Shl; Get V4; I32Const $22; I32x4ShrU; V128Xor; Get V4; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	V128Load 96(SP); Set V9
-	V128Load 48(SP); Set V10
-	V128Load 80(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 224(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $80
-	Get V2; Get V8; I32x4Add; V128Load 336(R9); I32x4Add; Get V0; Get V1; V128Xor; Get V7; V128And; Get V1; V128Xor; I32x4Add; Get V7; I32Const $6; I32x4ShrU; Get V7; I32Const $26; I32x4Shl; V128Xor; Get V7; I32Const $11; I32x4ShrU; V128Xor; Get V7; I32Const $21; I32x4Shl; Get V7; I32Const $25; I32x4ShrU; V128Xor; Get V7; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	Get V6; Get V2; I32x4Add; Set V6
-	Get V3; Get V4; V128Xor; Set V12
-	Get V2; Get V11; Get V12; V128And; Get V4; V128Xor; I32x4Add; Get V3; I32Const $2; I32x4ShrU; Get V3; I32Const $30; I32x4Shl; V128Xor; Get V3; I32Const $13; I32x4ShrU; V128Xor; Get V3; I32Const $19; I32x4Shl; Get V3; I32Const $22; I32x4ShrU; V128Xor; Get V3; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	V128Load 112(SP); Set V9
-	V128Load 64(SP); Set V10
-	V128Load 96(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 240(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $96
-	Get V1; Get V8; I32x4Add; V128Load 352(R9); I32x4Add; Get V7; Get V0; V128Xor; Get V6; V128And; Get V0; V128Xor; I32x4Add; Get V6; I32Const $6; I32x4ShrU; Get V6; I32Const $26; I32x4Shl; V128Xor; Get V6; I32Const $11; I32x4ShrU; V128Xor; Get V6; I32Const $21; I32x4Shl; Get V6; I32Const $25; I32x4ShrU; V128Xor; Get V6; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	Get V5; Get V1; I32x4Add; Set V5
-	Get V2; Get V3; V128Xor; Set V11
-	Get V1; Get V12; Get V11; V128And; Get V3; V128Xor; I32x4Add; Get V2; I32Const $2; I32x4ShrU; Get V2; I32Const $30; I32x4Shl; V128Xor; Get V2; I32Const $13; I32x4ShrU; V128Xor; Get V2; I32Const $19; I32x4Shl; Get V2; I32Const $22; I32x4ShrU; V128Xor; Get V2; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	V128Load 128(SP); Set V9
-	V128Load 80(SP); Set V10
-	V128Load 112(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 0(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $112
-	Get V0; Get V8; I32x4Add; V128Load 368(R9); I32x4Add; Get V6; Get V7; V128Xor; Get V5; V128And; Get V7; V128Xor; I32x4Add; Get V5; I32Const $6; I32x4ShrU; Get V5; I32Const $26; I32x4Shl; V128Xor; Get V5; I32Const $11; I32x4ShrU; V128Xor; Get V5; I32Const $21; I32x4Shl; Get V5; I32Const $25; I32x4ShrU; V128Xor; Get V5; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	Get V4; Get V0; I32x4Add; Set V4
-	Get V1; Get V2; V128Xor; Set V12
-	Get V0; Get V11; Get V12; V128And; Get V2; V128Xor; I32x4Add; Get V1; I32Const $2; I32x4ShrU; Get V1; I32Const $30; I32x4Shl; V128Xor; Get V1; I32Const $13; I32x4ShrU; V128Xor; Get V1; I32Const $19; I32x4Shl; Get V1; I32Const $22; I32x4ShrU; V128Xor; Get V1; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	V128Load 144(SP); Set V9
-	V128Load 96(SP); Set V10
-	V128Load 128(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 16(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $128
-	Get V7; Get V8; I32x4Add; V128Load 384(R9); I32x4Add; Get V5; Get V6; V128Xor; Get V4; V128And; Get V6; V128Xor; I32x4Add; Get V4; I32Const $6; I32x4ShrU; Get V4; I32Const $26; I32x4Shl; V128Xor; Get V4; I32Const $11; I32x4ShrU; V128Xor; Get V4; I32Const $21; I32x4Shl; Get V4; I32Const $25; I32x4ShrU; V128Xor; Get V4; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	Get V3; Get V7; I32x4Add; Set V3
-	Get V0; Get V1; V128Xor; Set V11
-	Get V7; Get V12; Get V11; V128And; Get V1; V128Xor; I32x4Add; Get V0; I32Const $2; I32x4ShrU; Get V0; I32Const $30; I32x4Shl; V128Xor; Get V0; I32Const $13; I32x4ShrU; V128Xor; Get V0; I32Const $19; I32x4Shl; Get V0; I32Const $22; I32x4ShrU; V128Xor; Get V0; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	V128Load 160(SP); Set V9
-	V128Load 112(SP); Set V10
-	V128Load 144(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 32(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $144
-	Get V6; Get V8; I32x4Add; V128Load 400(R9); I32x4Add; Get V4; Get V5; V128Xor; Get V3; V128And; Get V5; V128Xor; I32x4Add; Get V3; I32Const $6; I32x4ShrU; Get V3; I32Const $26; I32x4Shl; V128Xor; Get V3; I32Const $11; I32x4ShrU; V128Xor; Get V3; I32Const $21; I32x4Shl; Get V3; I32Const $25; I32x4ShrU; V128Xor; Get V3; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	Get V2; Get V6; I32x4Add; Set V2
-	Get V7; Get V0; V128Xor; Set V12
-	Get V6; Get V11; Get V12; V128And; Get V0; V128Xor; I32x4Add; Get V7; I32Const $2; I32x4ShrU; Get V7; I32Const $30; I32x4Shl; V128Xor; Get V7; I32Const $13; I32x4ShrU; V128Xor; Get V7; I32Const $19; I32x4Shl; Get V7; I32Const $22; I32x4ShrU; V128Xor; Get V7; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	V128Load 176(SP); Set V9
-	V128Load 128(SP); Set V10
-	V128Load 160(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 48(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $160
-	Get V5; Get V8; I32x4Add; V128Load 416(R9); I32x4Add; Get V3; Get V4; V128Xor; Get V2; V128And; Get V4; V128Xor; I32x4Add; Get V2; I32Const $6; I32x4ShrU; Get V2; I32Const $26; I32x4Shl; V128Xor; Get V2; I32Const $11; I32x4ShrU; V128Xor; Get V2; I32Const $21; I32x4Shl; Get V2; I32Const $25; I32x4ShrU; V128Xor; Get V2; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	Get V1; Get V5; I32x4Add; Set V1
-	Get V6; Get V7; V128Xor; Set V11
-	Get V5; Get V12; Get V11; V128And; Get V7; V128Xor; I32x4Add; Get V6; I32Const $2; I32x4ShrU; Get V6; I32Const $30; I32x4Shl; V128Xor; Get V6; I32Const $13; I32x4ShrU; V128Xor; Get V6; I32Const $19; I32x4Shl; Get V6; I32Const $22; I32x4ShrU; V128Xor; Get V6; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	V128Load 192(SP); Set V9
-	V128Load 144(SP); Set V10
-	V128Load 176(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 64(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $176
-	Get V4; Get V8; I32x4Add; V128Load 432(R9); I32x4Add; Get V2; Get V3; V128Xor; Get V1; V128And; Get V3; V128Xor; I32x4Add; Get V1; I32Const $6; I32x4ShrU; Get V1; I32Const $26; I32x4Shl; V128Xor; Get V1; I32Const $11; I32x4ShrU; V128Xor; Get V1; I32Const $21; I32x4Shl; Get V1; I32Const $25; I32x4ShrU; V128Xor; Get V1; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	Get V0; Get V4; I32x4Add; Set V0
-	Get V5; Get V6; V128Xor; Set V12
-	Get V4; Get V11; Get V12; V128And; Get V6; V128Xor; I32x4Add; Get V5; I32Const $2; I32x4ShrU; Get V5; I32Const $30; I32x4Shl; V128Xor; Get V5; I32Const $13; I32x4ShrU; V128Xor; Get V5; I32Const $19; I32x4Shl; Get V5; I32Const $22; I32x4ShrU; V128Xor; Get V5; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	V128Load 208(SP); Set V9
-	V128Load 160(SP); Set V10
-	V128Load 192(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 80(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $192
-	Get V3; Get V8; I32x4Add; V128Load 448(R9); I32x4Add; Get V1; Get V2; V128Xor; Get V0; V128And; Get V2; V128Xor; I32x4Add; Get V0; I32Const $6; I32x4ShrU; Get V0; I32Const $26; I32x4Shl; V128Xor; Get V0; I32Const $11; I32x4ShrU; V128Xor; Get V0; I32Const $21; I32x4Shl; Get V0; I32Const $25; I32x4ShrU; V128Xor; Get V0; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	Get V7; Get V3; I32x4Add; Set V7
-	Get V4; Get V5; V128Xor; Set V11
-	Get V3; Get V12; Get V11; V128And; Get V5; V128Xor; I32x4Add; Get V4; I32Const $2; I32x4ShrU; Get V4; I32Const $30; I32x4Shl; V128Xor; Get V4; I32Const $13; I32x4ShrU; V128Xor; Get V4; I32Const $19; I32x4Shl; Get V4; I32Const $22; I32x4ShrU; V128Xor; Get V4; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	V128Load 224(SP); Set V9
-	V128Load 176(SP); Set V10
-	V128Load 208(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 96(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $208
-	Get V2; Get V8; I32x4Add; V128Load 464(R9); I32x4Add; Get V0; Get V1; V128Xor; Get V7; V128And; Get V1; V128Xor; I32x4Add; Get V7; I32Const $6; I32x4ShrU; Get V7; I32Const $26; I32x4Shl; V128Xor; Get V7; I32Const $11; I32x4ShrU; V128Xor; Get V7; I32Const $21; I32x4Shl; Get V7; I32Const $25; I32x4ShrU; V128Xor; Get V7; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	Get V6; Get V2; I32x4Add; Set V6
-	Get V3; Get V4; V128Xor; Set V12
-	Get V2; Get V11; Get V12; V128And; Get V4; V128Xor; I32x4Add; Get V3; I32Const $2; I32x4ShrU; Get V3; I32Const $30; I32x4Shl; V128Xor; Get V3; I32Const $13; I32x4ShrU; V128Xor; Get V3; I32Const $19; I32x4Shl; Get V3; I32Const $22; I32x4ShrU; V128Xor; Get V3; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	V128Load 240(SP); Set V9
-	V128Load 192(SP); Set V10
-	V128Load 224(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 112(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $224
-	Get V1; Get V8; I32x4Add; V128Load 480(R9); I32x4Add; Get V7; Get V0; V128Xor; Get V6; V128And; Get V0; V128Xor; I32x4Add; Get V6; I32Const $6; I32x4ShrU; Get V6; I32Const $26; I32x4Shl; V128Xor; Get V6; I32Const $11; I32x4ShrU; V128Xor; Get V6; I32Const $21; I32x4Shl; Get V6; I32Const $25; I32x4ShrU; V128Xor; Get V6; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	Get V5; Get V1; I32x4Add; Set V5
-	Get V2; Get V3; V128Xor; Set V11
-	Get V1; Get V12; Get V11; V128And; Get V3; V128Xor; I32x4Add; Get V2; I32Const $2; I32x4ShrU; Get V2; I32Const $30; I32x4Shl; V128Xor; Get V2; I32Const $13; I32x4ShrU; V128Xor; Get V2; I32Const $19; I32x4Shl; Get V2; I32Const $22; I32x4ShrU; V128Xor; Get V2; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	V128Load 0(SP); Set V9
-	V128Load 208(SP); Set V10
-	V128Load 240(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 128(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $240
-	Get V0; Get V8; I32x4Add; V128Load 496(R9); I32x4Add; Get V6; Get V7; V128Xor; Get V5; V128And; Get V7; V128Xor; I32x4Add; Get V5; I32Const $6; I32x4ShrU; Get V5; I32Const $26; I32x4Shl; V128Xor; Get V5; I32Const $11; I32x4ShrU; V128Xor; Get V5; I32Const $21; I32x4Shl; Get V5; I32Const $25; I32x4ShrU; V128Xor; Get V5; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	Get V4; Get V0; I32x4Add; Set V4
-	Get V1; Get V2; V128Xor; Set V12
-	Get V0; Get V11; Get V12; V128And; Get V2; V128Xor; I32x4Add; Get V1; I32Const $2; I32x4ShrU; Get V1; I32Const $30; I32x4Shl; V128Xor; Get V1; I32Const $13; I32x4ShrU; V128Xor; Get V1; I32Const $19; I32x4Shl; Get V1; I32Const $22; I32x4ShrU; V128Xor; Get V1; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	V128Load 16(SP); Set V9
-	V128Load 224(SP); Set V10
-	V128Load 0(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 144(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $0
-	Get V7; Get V8; I32x4Add; V128Load 512(R9); I32x4Add; Get V5; Get V6; V128Xor; Get V4; V128And; Get V6; V128Xor; I32x4Add; Get V4; I32Const $6; I32x4ShrU; Get V4; I32Const $26; I32x4Shl; V128Xor; Get V4; I32Const $11; I32x4ShrU; V128Xor; Get V4; I32Const $21; I32x4Shl; Get V4; I32Const $25; I32x4ShrU; V128Xor; Get V4; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	Get V3; Get V7; I32x4Add; Set V3
-	Get V0; Get V1; V128Xor; Set V11
-	Get V7; Get V12; Get V11; V128And; Get V1; V128Xor; I32x4Add; Get V0; I32Const $2; I32x4ShrU; Get V0; I32Const $30; I32x4Shl; V128Xor; Get V0; I32Const $13; I32x4ShrU; V128Xor; Get V0; I32Const $19; I32x4Shl; Get V0; I32Const $22; I32x4ShrU; V128Xor; Get V0; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	V128Load 32(SP); Set V9
-	V128Load 240(SP); Set V10
-	V128Load 16(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 160(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $16
-	Get V6; Get V8; I32x4Add; V128Load 528(R9); I32x4Add; Get V4; Get V5; V128Xor; Get V3; V128And; Get V5; V128Xor; I32x4Add; Get V3; I32Const $6; I32x4ShrU; Get V3; I32Const $26; I32x4Shl; V128Xor; Get V3; I32Const $11; I32x4ShrU; V128Xor; Get V3; I32Const $21; I32x4Shl; Get V3; I32Const $25; I32x4ShrU; V128Xor; Get V3; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	Get V2; Get V6; I32x4Add; Set V2
-	Get V7; Get V0; V128Xor; Set V12
-	Get V6; Get V11; Get V12; V128And; Get V0; V128Xor; I32x4Add; Get V7; I32Const $2; I32x4ShrU; Get V7; I32Const $30; I32x4Shl; V128Xor; Get V7; I32Const $13; I32x4ShrU; V128Xor; Get V7; I32Const $19; I32x4Shl; Get V7; I32Const $22; I32x4ShrU; V128Xor; Get V7; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	V128Load 48(SP); Set V9
-	V128Load 0(SP); Set V10
-	V128Load 32(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 176(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $32
-	Get V5; Get V8; I32x4Add; V128Load 544(R9); I32x4Add; Get V3; Get V4; V128Xor; Get V2; V128And; Get V4; V128Xor; I32x4Add; Get V2; I32Const $6; I32x4ShrU; Get V2; I32Const $26; I32x4Shl; V128Xor; Get V2; I32Const $11; I32x4ShrU; V128Xor; Get V2; I32Const $21; I32x4Shl; Get V2; I32Const $25; I32x4ShrU; V128Xor; Get V2; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	Get V1; Get V5; I32x4Add; Set V1
-	Get V6; Get V7; V128Xor; Set V11
-	Get V5; Get V12; Get V11; V128And; Get V7; V128Xor; I32x4Add; Get V6; I32Const $2; I32x4ShrU; Get V6; I32Const $30; I32x4Shl; V128Xor; Get V6; I32Const $13; I32x4ShrU; V128Xor; Get V6; I32Const $19; I32x4Shl; Get V6; I32Const $22; I32x4ShrU; V128Xor; Get V6; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	V128Load 64(SP); Set V9
-	V128Load 16(SP); Set V10
-	V128Load 48(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 192(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $48
-	Get V4; Get V8; I32x4Add; V128Load 560(R9); I32x4Add; Get V2; Get V3; V128Xor; Get V1; V128And; Get V3; V128Xor; I32x4Add; Get V1; I32Const $6; I32x4ShrU; Get V1; I32Const $26; I32x4Shl; V128Xor; Get V1; I32Const $11; I32x4ShrU; V128Xor; Get V1; I32Const $21; I32x4Shl; Get V1; I32Const $25; I32x4ShrU; V128Xor; Get V1; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	Get V0; Get V4; I32x4Add; Set V0
-	Get V5; Get V6; V128Xor; Set V12
-	Get V4; Get V11; Get V12; V128And; Get V6; V128Xor; I32x4Add; Get V5; I32Const $2; I32x4ShrU; Get V5; I32Const $30; I32x4Shl; V128Xor; Get V5; I32Const $13; I32x4ShrU; V128Xor; Get V5; I32Const $19; I32x4Shl; Get V5; I32Const $22; I32x4ShrU; V128Xor; Get V5; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	V128Load 80(SP); Set V9
-	V128Load 32(SP); Set V10
-	V128Load 64(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 208(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $64
-	Get V3; Get V8; I32x4Add; V128Load 576(R9); I32x4Add; Get V1; Get V2; V128Xor; Get V0; V128And; Get V2; V128Xor; I32x4Add; Get V0; I32Const $6; I32x4ShrU; Get V0; I32Const $26; I32x4Shl; V128Xor; Get V0; I32Const $11; I32x4ShrU; V128Xor; Get V0; I32Const $21; I32x4Shl; Get V0; I32Const $25; I32x4ShrU; V128Xor; Get V0; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	Get V7; Get V3; I32x4Add; Set V7
-	Get V4; Get V5; V128Xor; Set V11
-	Get V3; Get V12; Get V11; V128And; Get V5; V128Xor; I32x4Add; Get V4; I32Const $2; I32x4ShrU; Get V4; I32Const $30; I32x4Shl; V128Xor; Get V4; I32Const $13; I32x4ShrU; V128Xor; Get V4; I32Const $19; I32x4Shl; Get V4; I32Const $22; I32x4ShrU; V128Xor; Get V4; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	V128Load 96(SP); Set V9
-	V128Load 48(SP); Set V10
-	V128Load 80(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 224(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $80
-	Get V2; Get V8; I32x4Add; V128Load 592(R9); I32x4Add; Get V0; Get V1; V128Xor; Get V7; V128And; Get V1; V128Xor; I32x4Add; Get V7; I32Const $6; I32x4ShrU; Get V7; I32Const $26; I32x4Shl; V128Xor; Get V7; I32Const $11; I32x4ShrU; V128Xor; Get V7; I32Const $21; I32x4Shl; Get V7; I32Const $25; I32x4ShrU; V128Xor; Get V7; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	Get V6; Get V2; I32x4Add; Set V6
-	Get V3; Get V4; V128Xor; Set V12
-	Get V2; Get V11; Get V12; V128And; Get V4; V128Xor; I32x4Add; Get V3; I32Const $2; I32x4ShrU; Get V3; I32Const $30; I32x4Shl; V128Xor; Get V3; I32Const $13; I32x4ShrU; V128Xor; Get V3; I32Const $19; I32x4Shl; Get V3; I32Const $22; I32x4ShrU; V128Xor; Get V3; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	V128Load 112(SP); Set V9
-	V128Load 64(SP); Set V10
-	V128Load 96(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 240(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $96
-	Get V1; Get V8; I32x4Add; V128Load 608(R9); I32x4Add; Get V7; Get V0; V128Xor; Get V6; V128And; Get V0; V128Xor; I32x4Add; Get V6; I32Const $6; I32x4ShrU; Get V6; I32Const $26; I32x4Shl; V128Xor; Get V6; I32Const $11; I32x4ShrU; V128Xor; Get V6; I32Const $21; I32x4Shl; Get V6; I32Const $25; I32x4ShrU; V128Xor; Get V6; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	Get V5; Get V1; I32x4Add; Set V5
-	Get V2; Get V3; V128Xor; Set V11
-	Get V1; Get V12; Get V11; V128And; Get V3; V128Xor; I32x4Add; Get V2; I32Const $2; I32x4ShrU; Get V2; I32Const $30; I32x4Shl; V128Xor; Get V2; I32Const $13; I32x4ShrU; V128Xor; Get V2; I32Const $19; I32x4Shl; Get V2; I32Const $22; I32x4ShrU; V128Xor; Get V2; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	V128Load 128(SP); Set V9
-	V128Load 80(SP); Set V10
-	V128Load 112(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 0(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $112
-	Get V0; Get V8; I32x4Add; V128Load 624(R9); I32x4Add; Get V6; Get V7; V128Xor; Get V5; V128And; Get V7; V128Xor; I32x4Add; Get V5; I32Const $6; I32x4ShrU; Get V5; I32Const $26; I32x4Shl; V128Xor; Get V5; I32Const $11; I32x4ShrU; V128Xor; Get V5; I32Const $21; I32x4Shl; Get V5; I32Const $25; I32x4ShrU; V128Xor; Get V5; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	Get V4; Get V0; I32x4Add; Set V4
-	Get V1; Get V2; V128Xor; Set V12
-	Get V0; Get V11; Get V12; V128And; Get V2; V128Xor; I32x4Add; Get V1; I32Const $2; I32x4ShrU; Get V1; I32Const $30; I32x4Shl; V128Xor; Get V1; I32Const $13; I32x4ShrU; V128Xor; Get V1; I32Const $19; I32x4Shl; Get V1; I32Const $22; I32x4ShrU; V128Xor; Get V1; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	V128Load 144(SP); Set V9
-	V128Load 96(SP); Set V10
-	V128Load 128(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 16(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $128
-	Get V7; Get V8; I32x4Add; V128Load 640(R9); I32x4Add; Get V5; Get V6; V128Xor; Get V4; V128And; Get V6; V128Xor; I32x4Add; Get V4; I32Const $6; I32x4ShrU; Get V4; I32Const $26; I32x4Shl; V128Xor; Get V4; I32Const $11; I32x4ShrU; V128Xor; Get V4; I32Const $21; I32x4Shl; Get V4; I32Const $25; I32x4ShrU; V128Xor; Get V4; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	Get V3; Get V7; I32x4Add; Set V3
-	Get V0; Get V1; V128Xor; Set V11
-	Get V7; Get V12; Get V11; V128And; Get V1; V128Xor; I32x4Add; Get V0; I32Const $2; I32x4ShrU; Get V0; I32Const $30; I32x4Shl; V128Xor; Get V0; I32Const $13; I32x4ShrU; V128Xor; Get V0; I32Const $19; I32x4Shl; Get V0; I32Const $22; I32x4ShrU; V128Xor; Get V0; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	V128Load 160(SP); Set V9
-	V128Load 112(SP); Set V10
-	V128Load 144(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 32(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $144
-	Get V6; Get V8; I32x4Add; V128Load 656(R9); I32x4Add; Get V4; Get V5; V128Xor; Get V3; V128And; Get V5; V128Xor; I32x4Add; Get V3; I32Const $6; I32x4ShrU; Get V3; I32Const $26; I32x4Shl; V128Xor; Get V3; I32Const $11; I32x4ShrU; V128Xor; Get V3; I32Const $21; I32x4Shl; Get V3; I32Const $25; I32x4ShrU; V128Xor; Get V3; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	Get V2; Get V6; I32x4Add; Set V2
-	Get V7; Get V0; V128Xor; Set V12
-	Get V6; Get V11; Get V12; V128And; Get V0; V128Xor; I32x4Add; Get V7; I32Const $2; I32x4ShrU; Get V7; I32Const $30; I32x4Shl; V128Xor; Get V7; I32Const $13; I32x4ShrU; V128Xor; Get V7; I32Const $19; I32x4Shl; Get V7; I32Const $22; I32x4ShrU; V128Xor; Get V7; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	V128Load 176(SP); Set V9
-	V128Load 128(SP); Set V10
-	V128Load 160(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 48(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $160
-	Get V5; Get V8; I32x4Add; V128Load 672(R9); I32x4Add; Get V3; Get V4; V128Xor; Get V2; V128And; Get V4; V128Xor; I32x4Add; Get V2; I32Const $6; I32x4ShrU; Get V2; I32Const $26; I32x4Shl; V128Xor; Get V2; I32Const $11; I32x4ShrU; V128Xor; Get V2; I32Const $21; I32x4Shl; Get V2; I32Const $25; I32x4ShrU; V128Xor; Get V2; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	Get V1; Get V5; I32x4Add; Set V1
-	Get V6; Get V7; V128Xor; Set V11
-	Get V5; Get V12; Get V11; V128And; Get V7; V128Xor; I32x4Add; Get V6; I32Const $2; I32x4ShrU; Get V6; I32Const $30; I32x4Shl; V128Xor; Get V6; I32Const $13; I32x4ShrU; V128Xor; Get V6; I32Const $19; I32x4Shl; Get V6; I32Const $22; I32x4ShrU; V128Xor; Get V6; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	V128Load 192(SP); Set V9
-	V128Load 144(SP); Set V10
-	V128Load 176(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 64(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $176
-	Get V4; Get V8; I32x4Add; V128Load 688(R9); I32x4Add; Get V2; Get V3; V128Xor; Get V1; V128And; Get V3; V128Xor; I32x4Add; Get V1; I32Const $6; I32x4ShrU; Get V1; I32Const $26; I32x4Shl; V128Xor; Get V1; I32Const $11; I32x4ShrU; V128Xor; Get V1; I32Const $21; I32x4Shl; Get V1; I32Const $25; I32x4ShrU; V128Xor; Get V1; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	Get V0; Get V4; I32x4Add; Set V0
-	Get V5; Get V6; V128Xor; Set V12
-	Get V4; Get V11; Get V12; V128And; Get V6; V128Xor; I32x4Add; Get V5; I32Const $2; I32x4ShrU; Get V5; I32Const $30; I32x4Shl; V128Xor; Get V5; I32Const $13; I32x4ShrU; V128Xor; Get V5; I32Const $19; I32x4Shl; Get V5; I32Const $22; I32x4ShrU; V128Xor; Get V5; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	V128Load 208(SP); Set V9
-	V128Load 160(SP); Set V10
-	V128Load 192(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 80(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $192
-	Get V3; Get V8; I32x4Add; V128Load 704(R9); I32x4Add; Get V1; Get V2; V128Xor; Get V0; V128And; Get V2; V128Xor; I32x4Add; Get V0; I32Const $6; I32x4ShrU; Get V0; I32Const $26; I32x4Shl; V128Xor; Get V0; I32Const $11; I32x4ShrU; V128Xor; Get V0; I32Const $21; I32x4Shl; Get V0; I32Const $25; I32x4ShrU; V128Xor; Get V0; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	Get V7; Get V3; I32x4Add; Set V7
-	Get V4; Get V5; V128Xor; Set V11
-	Get V3; Get V12; Get V11; V128And; Get V5; V128Xor; I32x4Add; Get V4; I32Const $2; I32x4ShrU; Get V4; I32Const $30; I32x4Shl; V128Xor; Get V4; I32Const $13; I32x4ShrU; V128Xor; Get V4; I32Const $19; I32x4Shl; Get V4; I32Const $22; I32x4ShrU; V128Xor; Get V4; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	V128Load 224(SP); Set V9
-	V128Load 176(SP); Set V10
-	V128Load 208(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 96(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $208
-	Get V2; Get V8; I32x4Add; V128Load 720(R9); I32x4Add; Get V0; Get V1; V128Xor; Get V7; V128And; Get V1; V128Xor; I32x4Add; Get V7; I32Const $6; I32x4ShrU; Get V7; I32Const $26; I32x4Shl; V128Xor; Get V7; I32Const $11; I32x4ShrU; V128Xor; Get V7; I32Const $21; I32x4Shl; Get V7; I32Const $25; I32x4ShrU; V128Xor; Get V7; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	Get V6; Get V2; I32x4Add; Set V6
-	Get V3; Get V4; V128Xor; Set V12
-	Get V2; Get V11; Get V12; V128And; Get V4; V128Xor; I32x4Add; Get V3; I32Const $2; I32x4ShrU; Get V3; I32Const $30; I32x4Shl; V128Xor; Get V3; I32Const $13; I32x4ShrU; V128Xor; Get V3; I32Const $19; I32x4Shl; Get V3; I32Const $22; I32x4ShrU; V128Xor; Get V3; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	V128Load 240(SP); Set V9
-	V128Load 192(SP); Set V10
-	V128Load 224(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 112(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $224
-	Get V1; Get V8; I32x4Add; V128Load 736(R9); I32x4Add; Get V7; Get V0; V128Xor; Get V6; V128And; Get V0; V128Xor; I32x4Add; Get V6; I32Const $6; I32x4ShrU; Get V6; I32Const $26; I32x4Shl; V128Xor; Get V6; I32Const $11; I32x4ShrU; V128Xor; Get V6; I32Const $21; I32x4Shl; Get V6; I32Const $25; I32x4ShrU; V128Xor; Get V6; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	Get V5; Get V1; I32x4Add; Set V5
-	Get V2; Get V3; V128Xor; Set V11
-	Get V1; Get V12; Get V11; V128And; Get V3; V128Xor; I32x4Add; Get V2; I32Const $2; I32x4ShrU; Get V2; I32Const $30; I32x4Shl; V128Xor; Get V2; I32Const $13; I32x4ShrU; V128Xor; Get V2; I32Const $19; I32x4Shl; Get V2; I32Const $22; I32x4ShrU; V128Xor; Get V2; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	V128Load 0(SP); Set V9
-	V128Load 208(SP); Set V10
-	V128Load 240(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 128(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $240
-	Get V0; Get V8; I32x4Add; V128Load 752(R9); I32x4Add; Get V6; Get V7; V128Xor; Get V5; V128And; Get V7; V128Xor; I32x4Add; Get V5; I32Const $6; I32x4ShrU; Get V5; I32Const $26; I32x4Shl; V128Xor; Get V5; I32Const $11; I32x4ShrU; V128Xor; Get V5; I32Const $21; I32x4Shl; Get V5; I32Const $25; I32x4ShrU; V128Xor; Get V5; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	Get V4; Get V0; I32x4Add; Set V4
-	Get V1; Get V2; V128Xor; Set V12
-	Get V0; Get V11; Get V12; V128And; Get V2; V128Xor; I32x4Add; Get V1; I32Const $2; I32x4ShrU; Get V1; I32Const $30; I32x4Shl; V128Xor; Get V1; I32Const $13; I32x4ShrU; V128Xor; Get V1; I32Const $19; I32x4Shl; Get V1; I32Const $22; I32x4ShrU; V128Xor; Get V1; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	V128Load 16(SP); Set V9
-	V128Load 224(SP); Set V10
-	V128Load 0(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 144(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $0
-	Get V7; Get V8; I32x4Add; V128Load 768(R9); I32x4Add; Get V5; Get V6; V128Xor; Get V4; V128And; Get V6; V128Xor; I32x4Add; Get V4; I32Const $6; I32x4ShrU; Get V4; I32Const $26; I32x4Shl; V128Xor; Get V4; I32Const $11; I32x4ShrU; V128Xor; Get V4; I32Const $21; I32x4Shl; Get V4; I32Const $25; I32x4ShrU; V128Xor; Get V4; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	Get V3; Get V7; I32x4Add; Set V3
-	Get V0; Get V1; V128Xor; Set V11
-	Get V7; Get V12; Get V11; V128And; Get V1; V128Xor; I32x4Add; Get V0; I32Const $2; I32x4ShrU; Get V0; I32Const $30; I32x4Shl; V128Xor; Get V0; I32Const $13; I32x4ShrU; V128Xor; Get V0; I32Const $19; I32x4Shl; Get V0; I32Const $22; I32x4ShrU; V128Xor; Get V0; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	V128Load 32(SP); Set V9
-	V128Load 240(SP); Set V10
-	V128Load 16(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 160(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $16
-	Get V6; Get V8; I32x4Add; V128Load 784(R9); I32x4Add; Get V4; Get V5; V128Xor; Get V3; V128And; Get V5; V128Xor; I32x4Add; Get V3; I32Const $6; I32x4ShrU; Get V3; I32Const $26; I32x4Shl; V128Xor; Get V3; I32Const $11; I32x4ShrU; V128Xor; Get V3; I32Const $21; I32x4Shl; Get V3; I32Const $25; I32x4ShrU; V128Xor; Get V3; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	Get V2; Get V6; I32x4Add; Set V2
-	Get V7; Get V0; V128Xor; Set V12
-	Get V6; Get V11; Get V12; V128And; Get V0; V128Xor; I32x4Add; Get V7; I32Const $2; I32x4ShrU; Get V7; I32Const $30; I32x4Shl; V128Xor; Get V7; I32Const $13; I32x4ShrU; V128Xor; Get V7; I32Const $19; I32x4Shl; Get V7; I32Const $22; I32x4ShrU; V128Xor; Get V7; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	V128Load 48(SP); Set V9
-	V128Load 0(SP); Set V10
-	V128Load 32(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 176(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $32
-	Get V5; Get V8; I32x4Add; V128Load 800(R9); I32x4Add; Get V3; Get V4; V128Xor; Get V2; V128And; Get V4; V128Xor; I32x4Add; Get V2; I32Const $6; I32x4ShrU; Get V2; I32Const $26; I32x4Shl; V128Xor; Get V2; I32Const $11; I32x4ShrU; V128Xor; Get V2; I32Const $21; I32x4Shl; Get V2; I32Const $25; I32x4ShrU; V128Xor; Get V2; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	Get V1; Get V5; I32x4Add; Set V1
-	Get V6; Get V7; V128Xor; Set V11
-	Get V5; Get V12; Get V11; V128And; Get V7; V128Xor; I32x4Add; Get V6; I32Const $2; I32x4ShrU; Get V6; I32Const $30; I32x4Shl; V128Xor; Get V6; I32Const $13; I32x4ShrU; V128Xor; Get V6; I32Const $19; I32x4Shl; Get V6; I32Const $22; I32x4ShrU; V128Xor; Get V6; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	V128Load 64(SP); Set V9
-	V128Load 16(SP); Set V10
-	V128Load 48(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 192(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $48
-	Get V4; Get V8; I32x4Add; V128Load 816(R9); I32x4Add; Get V2; Get V3; V128Xor; Get V1; V128And; Get V3; V128Xor; I32x4Add; Get V1; I32Const $6; I32x4ShrU; Get V1; I32Const $26; I32x4Shl; V128Xor; Get V1; I32Const $11; I32x4ShrU; V128Xor; Get V1; I32Const $21; I32x4Shl; Get V1; I32Const $25; I32x4ShrU; V128Xor; Get V1; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	Get V0; Get V4; I32x4Add; Set V0
-	Get V5; Get V6; V128Xor; Set V12
-	Get V4; Get V11; Get V12; V128And; Get V6; V128Xor; I32x4Add; Get V5; I32Const $2; I32x4ShrU; Get V5; I32Const $30; I32x4Shl; V128Xor; Get V5; I32Const $13; I32x4ShrU; V128Xor; Get V5; I32Const $19; I32x4Shl; Get V5; I32Const $22; I32x4ShrU; V128Xor; Get V5; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	V128Load 80(SP); Set V9
-	V128Load 32(SP); Set V10
-	V128Load 64(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 208(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $64
-	Get V3; Get V8; I32x4Add; V128Load 832(R9); I32x4Add; Get V1; Get V2; V128Xor; Get V0; V128And; Get V2; V128Xor; I32x4Add; Get V0; I32Const $6; I32x4ShrU; Get V0; I32Const $26; I32x4Shl; V128Xor; Get V0; I32Const $11; I32x4ShrU; V128Xor; Get V0; I32Const $21; I32x4Shl; Get V0; I32Const $25; I32x4ShrU; V128Xor; Get V0; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	Get V7; Get V3; I32x4Add; Set V7
-	Get V4; Get V5; V128Xor; Set V11
-	Get V3; Get V12; Get V11; V128And; Get V5; V128Xor; I32x4Add; Get V4; I32Const $2; I32x4ShrU; Get V4; I32Const $30; I32x4Shl; V128Xor; Get V4; I32Const $13; I32x4ShrU; V128Xor; Get V4; I32Const $19; I32x4Shl; Get V4; I32Const $22; I32x4ShrU; V128Xor; Get V4; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	V128Load 96(SP); Set V9
-	V128Load 48(SP); Set V10
-	V128Load 80(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 224(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $80
-	Get V2; Get V8; I32x4Add; V128Load 848(R9); I32x4Add; Get V0; Get V1; V128Xor; Get V7; V128And; Get V1; V128Xor; I32x4Add; Get V7; I32Const $6; I32x4ShrU; Get V7; I32Const $26; I32x4Shl; V128Xor; Get V7; I32Const $11; I32x4ShrU; V128Xor; Get V7; I32Const $21; I32x4Shl; Get V7; I32Const $25; I32x4ShrU; V128Xor; Get V7; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	Get V6; Get V2; I32x4Add; Set V6
-	Get V3; Get V4; V128Xor; Set V12
-	Get V2; Get V11; Get V12; V128And; Get V4; V128Xor; I32x4Add; Get V3; I32Const $2; I32x4ShrU; Get V3; I32Const $30; I32x4Shl; V128Xor; Get V3; I32Const $13; I32x4ShrU; V128Xor; Get V3; I32Const $19; I32x4Shl; Get V3; I32Const $22; I32x4ShrU; V128Xor; Get V3; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	V128Load 112(SP); Set V9
-	V128Load 64(SP); Set V10
-	V128Load 96(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 240(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $96
-	Get V1; Get V8; I32x4Add; V128Load 864(R9); I32x4Add; Get V7; Get V0; V128Xor; Get V6; V128And; Get V0; V128Xor; I32x4Add; Get V6; I32Const $6; I32x4ShrU; Get V6; I32Const $26; I32x4Shl; V128Xor; Get V6; I32Const $11; I32x4ShrU; V128Xor; Get V6; I32Const $21; I32x4Shl; Get V6; I32Const $25; I32x4ShrU; V128Xor; Get V6; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	Get V5; Get V1; I32x4Add; Set V5
-	Get V2; Get V3; V128Xor; Set V11
-	Get V1; Get V12; Get V11; V128And; Get V3; V128Xor; I32x4Add; Get V2; I32Const $2; I32x4ShrU; Get V2; I32Const $30; I32x4Shl; V128Xor; Get V2; I32Const $13; I32x4ShrU; V128Xor; Get V2; I32Const $19; I32x4Shl; Get V2; I32Const $22; I32x4ShrU; V128Xor; Get V2; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	V128Load 128(SP); Set V9
-	V128Load 80(SP); Set V10
-	V128Load 112(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 0(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $112
-	Get V0; Get V8; I32x4Add; V128Load 880(R9); I32x4Add; Get V6; Get V7; V128Xor; Get V5; V128And; Get V7; V128Xor; I32x4Add; Get V5; I32Const $6; I32x4ShrU; Get V5; I32Const $26; I32x4Shl; V128Xor; Get V5; I32Const $11; I32x4ShrU; V128Xor; Get V5; I32Const $21; I32x4Shl; Get V5; I32Const $25; I32x4ShrU; V128Xor; Get V5; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	Get V4; Get V0; I32x4Add; Set V4
-	Get V1; Get V2; V128Xor; Set V12
-	Get V0; Get V11; Get V12; V128And; Get V2; V128Xor; I32x4Add; Get V1; I32Const $2; I32x4ShrU; Get V1; I32Const $30; I32x4Shl; V128Xor; Get V1; I32Const $13; I32x4ShrU; V128Xor; Get V1; I32Const $19; I32x4Shl; Get V1; I32Const $22; I32x4ShrU; V128Xor; Get V1; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	V128Load 144(SP); Set V9
-	V128Load 96(SP); Set V10
-	V128Load 128(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 16(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $128
-	Get V7; Get V8; I32x4Add; V128Load 896(R9); I32x4Add; Get V5; Get V6; V128Xor; Get V4; V128And; Get V6; V128Xor; I32x4Add; Get V4; I32Const $6; I32x4ShrU; Get V4; I32Const $26; I32x4Shl; V128Xor; Get V4; I32Const $11; I32x4ShrU; V128Xor; Get V4; I32Const $21; I32x4Shl; Get V4; I32Const $25; I32x4ShrU; V128Xor; Get V4; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	Get V3; Get V7; I32x4Add; Set V3
-	Get V0; Get V1; V128Xor; Set V11
-	Get V7; Get V12; Get V11; V128And; Get V1; V128Xor; I32x4Add; Get V0; I32Const $2; I32x4ShrU; Get V0; I32Const $30; I32x4Shl; V128Xor; Get V0; I32Const $13; I32x4ShrU; V128Xor; Get V0; I32Const $19; I32x4Shl; Get V0; I32Const $22; I32x4ShrU; V128Xor; Get V0; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V7
-	V128Load 160(SP); Set V9
-	V128Load 112(SP); Set V10
-	V128Load 144(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 32(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $144
-	Get V6; Get V8; I32x4Add; V128Load 912(R9); I32x4Add; Get V4; Get V5; V128Xor; Get V3; V128And; Get V5; V128Xor; I32x4Add; Get V3; I32Const $6; I32x4ShrU; Get V3; I32Const $26; I32x4Shl; V128Xor; Get V3; I32Const $11; I32x4ShrU; V128Xor; Get V3; I32Const $21; I32x4Shl; Get V3; I32Const $25; I32x4ShrU; V128Xor; Get V3; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	Get V2; Get V6; I32x4Add; Set V2
-	Get V7; Get V0; V128Xor; Set V12
-	Get V6; Get V11; Get V12; V128And; Get V0; V128Xor; I32x4Add; Get V7; I32Const $2; I32x4ShrU; Get V7; I32Const $30; I32x4Shl; V128Xor; Get V7; I32Const $13; I32x4ShrU; V128Xor; Get V7; I32Const $19; I32x4Shl; Get V7; I32Const $22; I32x4ShrU; V128Xor; Get V7; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V6
-	V128Load 176(SP); Set V9
-	V128Load 128(SP); Set V10
-	V128Load 160(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 48(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $160
-	Get V5; Get V8; I32x4Add; V128Load 928(R9); I32x4Add; Get V3; Get V4; V128Xor; Get V2; V128And; Get V4; V128Xor; I32x4Add; Get V2; I32Const $6; I32x4ShrU; Get V2; I32Const $26; I32x4Shl; V128Xor; Get V2; I32Const $11; I32x4ShrU; V128Xor; Get V2; I32Const $21; I32x4Shl; Get V2; I32Const $25; I32x4ShrU; V128Xor; Get V2; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	Get V1; Get V5; I32x4Add; Set V1
-	Get V6; Get V7; V128Xor; Set V11
-	Get V5; Get V12; Get V11; V128And; Get V7; V128Xor; I32x4Add; Get V6; I32Const $2; I32x4ShrU; Get V6; I32Const $30; I32x4Shl; V128Xor; Get V6; I32Const $13; I32x4ShrU; V128Xor; Get V6; I32Const $19; I32x4Shl; Get V6; I32Const $22; I32x4ShrU; V128Xor; Get V6; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V5
-	V128Load 192(SP); Set V9
-	V128Load 144(SP); Set V10
-	V128Load 176(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 64(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $176
-	Get V4; Get V8; I32x4Add; V128Load 944(R9); I32x4Add; Get V2; Get V3; V128Xor; Get V1; V128And; Get V3; V128Xor; I32x4Add; Get V1; I32Const $6; I32x4ShrU; Get V1; I32Const $26; I32x4Shl; V128Xor; Get V1; I32Const $11; I32x4ShrU; V128Xor; Get V1; I32Const $21; I32x4Shl; Get V1; I32Const $25; I32x4ShrU; V128Xor; Get V1; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	Get V0; Get V4; I32x4Add; Set V0
-	Get V5; Get V6; V128Xor; Set V12
-	Get V4; Get V11; Get V12; V128And; Get V6; V128Xor; I32x4Add; Get V5; I32Const $2; I32x4ShrU; Get V5; I32Const $30; I32x4Shl; V128Xor; Get V5; I32Const $13; I32x4ShrU; V128Xor; Get V5; I32Const $19; I32x4Shl; Get V5; I32Const $22; I32x4ShrU; V128Xor; Get V5; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V4
-	V128Load 208(SP); Set V9
-	V128Load 160(SP); Set V10
-	V128Load 192(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 80(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $192
-	Get V3; Get V8; I32x4Add; V128Load 960(R9); I32x4Add; Get V1; Get V2; V128Xor; Get V0; V128And; Get V2; V128Xor; I32x4Add; Get V0; I32Const $6; I32x4ShrU; Get V0; I32Const $26; I32x4Shl; V128Xor; Get V0; I32Const $11; I32x4ShrU; V128Xor; Get V0; I32Const $21; I32x4Shl; Get V0; I32Const $25; I32x4ShrU; V128Xor; Get V0; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	Get V7; Get V3; I32x4Add; Set V7
-	Get V4; Get V5; V128Xor; Set V11
-	Get V3; Get V12; Get V11; V128And; Get V5; V128Xor; I32x4Add; Get V4; I32Const $2; I32x4ShrU; Get V4; I32Const $30; I32x4Shl; V128Xor; Get V4; I32Const $13; I32x4ShrU; V128Xor; Get V4; I32Const $19; I32x4Shl; Get V4; I32Const $22; I32x4ShrU; V128Xor; Get V4; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V3
-	V128Load 224(SP); Set V9
-	V128Load 176(SP); Set V10
-	V128Load 208(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 96(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get SP; Get V8; V128Store $0, $208
-	Get V2; Get V8; I32x4Add; V128Load 976(R9); I32x4Add; Get V0; Get V1; V128Xor; Get V7; V128And; Get V1; V128Xor; I32x4Add; Get V7; I32Const $6; I32x4ShrU; Get V7; I32Const $26; I32x4Shl; V128Xor; Get V7; I32Const $11; I32x4ShrU; V128Xor; Get V7; I32Const $21; I32x4Shl; Get V7; I32Const $25; I32x4ShrU; V128Xor; Get V7; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	Get V6; Get V2; I32x4Add; Set V6
-	Get V3; Get V4; V128Xor; Set V12
-	Get V2; Get V11; Get V12; V128And; Get V4; V128Xor; I32x4Add; Get V3; I32Const $2; I32x4ShrU; Get V3; I32Const $30; I32x4Shl; V128Xor; Get V3; I32Const $13; I32x4ShrU; V128Xor; Get V3; I32Const $19; I32x4Shl; Get V3; I32Const $22; I32x4ShrU; V128Xor; Get V3; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V2
-	V128Load 240(SP); Set V9
-	V128Load 192(SP); Set V10
-	V128Load 224(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 112(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get V1; Get V8; I32x4Add; V128Load 992(R9); I32x4Add; Get V7; Get V0; V128Xor; Get V6; V128And; Get V0; V128Xor; I32x4Add; Get V6; I32Const $6; I32x4ShrU; Get V6; I32Const $26; I32x4Shl; V128Xor; Get V6; I32Const $11; I32x4ShrU; V128Xor; Get V6; I32Const $21; I32x4Shl; Get V6; I32Const $25; I32x4ShrU; V128Xor; Get V6; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	Get V5; Get V1; I32x4Add; Set V5
-	Get V2; Get V3; V128Xor; Set V11
-	Get V1; Get V12; Get V11; V128And; Get V3; V128Xor; I32x4Add; Get V2; I32Const $2; I32x4ShrU; Get V2; I32Const $30; I32x4Shl; V128Xor; Get V2; I32Const $13; I32x4ShrU; V128Xor; Get V2; I32Const $19; I32x4Shl; Get V2; I32Const $22; I32x4ShrU; V128Xor; Get V2; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V1
-	V128Load 0(SP); Set V9
-	V128Load 208(SP); Set V10
-	V128Load 240(SP); Get V9; I32Const $7; I32x4ShrU; Get V9; I32Const $25; I32x4Shl; V128Xor; Get V9; I32Const $18; I32x4ShrU; V128Xor; Get V9; I32Const $14; I32x4Shl; Get V9; I32Const $3; I32x4ShrU; V128Xor; V128Xor; I32x4Add; V128Load 128(SP); I32x4Add; Get V10; I32Const $17; I32x4ShrU; Get V10; I32Const $15; I32x4Shl; V128Xor; Get V10; I32Const $19; I32x4ShrU; V128Xor; Get V10; I32Const $13; I32x4Shl; Get V10; I32Const $10; I32x4ShrU; V128Xor; V128Xor; I32x4Add; Set V8
-	Get V0; Get V8; I32x4Add; V128Load 1008(R9); I32x4Add; Get V6; Get V7; V128Xor; Get V5; V128And; Get V7; V128Xor; I32x4Add; Get V5; I32Const $6; I32x4ShrU; Get V5; I32Const $26; I32x4Shl; V128Xor; Get V5; I32Const $11; I32x4ShrU; V128Xor; Get V5; I32Const $21; I32x4Shl; Get V5; I32Const $25; I32x4ShrU; V128Xor; Get V5; I32Const $7; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
-	Get V4; Get V0; I32x4Add; Set V4
-	Get V1; Get V2; V128Xor; Set V12
-	Get V0; Get V11; Get V12; V128And; Get V2; V128Xor; I32x4Add; Get V1; I32Const $2; I32x4ShrU; Get V1; I32Const $30; I32x4Shl; V128Xor; Get V1; I32Const $13; I32x4ShrU; V128Xor; Get V1; I32Const $19; I32x4Shl; Get V1; I32Const $22; I32x4ShrU; V128Xor; Get V1; I32Const $10; I32x4Shl; V128Xor; V128Xor; I32x4Add; Set V0
+	Get R9; I64Const $128; I64Add; Set R9
+	Get PC_B; I32Const $128; I32Add; Tee PC_B; Get SP; I32Const $1024; I32Add; I32Ne; BrIf $0
+	End
 	Get V0; V128Load 0(R5); I32x4Add; Set V0
 	Get R4; I32WrapI64; Get V0; V128Store $0, $0
 	Get V1; V128Load 16(R5); I32x4Add; Set V1

@@ -83,12 +83,11 @@ func wasmSigma(s sigma, register string) expression {
 	return xor(xor(terms[0], terms[1:3]...), xor(terms[3], terms[4:]...))
 }
 
-func scheduled(round int) expression { return code("V128Load %d(SP)", 16*(round%16)) }
-
+// wasmCompress unrolls only eight rounds. wazero makes six instructions of each
+// shift, and all 64 rounds would overflow the CPU's instruction cache.
 func wasmCompress(a *assembly) {
-	a.compressFunction("SIMD", 16*16)
+	a.compressFunction("SIMD", 64*16)
 	a.compressArguments("MOVD", "R4", "R5", "R6", "R7", "R8")
-	a.op("MOVD $·roundConstants(SB), R9")
 	for lane := range 4 {
 		a.op("Get R6; I64Load32U %d(R7); I64Add; Set R%d", 4*lane, lane)
 	}
@@ -96,10 +95,16 @@ func wasmCompress(a *assembly) {
 		a.set(fmt.Sprintf("V%d", i), code("V128Load %d(R5)", 16*i))
 	}
 	a.op("Loop")
-	for round := range 64 {
-		wasmSchedule(a, round)
-		wasmRound(a, round)
+	// With the highest address first, one bounds check covers the rest.
+	for i := 15; i >= 0; i-- {
+		word := gather(func(lane int) string { return fmt.Sprintf("%d(R%d)", 4*i, lane) })
+		a.store(get("SP"), 16*i, fold("I8x16Swizzle", word, constant(swapBytes)))
 	}
+	a.op("MOVD $·roundConstants(SB), R9")
+	a.op("Get SP; Set %s", window)
+	a.set("V12", xor(get("V1"), get("V2")))
+	wasmRounds(a, 48, true)
+	wasmRounds(a, 64, false)
 	for i := range 8 {
 		register := fmt.Sprintf("V%d", i)
 		a.set(register, sum(get(register), code("V128Load %d(R5)", 16*i)))
@@ -114,30 +119,34 @@ func wasmCompress(a *assembly) {
 	a.op("RET")
 }
 
-// wasmSchedule leaves the round's message word in V8.
-func wasmSchedule(a *assembly, round int) {
-	if round < 16 {
-		word := gather(func(lane int) string { return fmt.Sprintf("%d(R%d)", 4*round, lane) })
-		a.set("V8", fold("I8x16Swizzle", word, constant(swapBytes)))
-	} else {
-		a.set("V9", scheduled(round-15))
-		a.set("V10", scheduled(round-2))
-		a.set("V8", sum(scheduled(round-16), wasmSigma(smallSigma0, "V9"), scheduled(round-7), wasmSigma(smallSigma1, "V10")))
+// window points at the schedule word of the first of eight rounds. It is the only
+// 32-bit local besides SP, and is free in a function that makes no call.
+const window = "PC_B"
+
+func scheduled(i int) expression { return code("Get %s; V128Load $%d", window, 16*i) }
+
+// wasmRounds loops until round end. With extend, each round also works out the word for 16 rounds later.
+func wasmRounds(a *assembly, end int, extend bool) {
+	a.op("Loop")
+	for i := range 8 {
+		if extend {
+			a.set("V9", scheduled(i+14))
+			a.set("V10", scheduled(i+1))
+			a.store(get(window), 16*(i+16), sum(wasmSigma(smallSigma1, "V9"), wasmSigma(smallSigma0, "V10"), scheduled(i+9), scheduled(i)))
+		}
+		wasmRound(a, i)
 	}
-	if round < 62 {
-		a.store(get("SP"), 16*(round%16), get("V8"))
-	}
+	a.op("Get R9; I64Const $128; I64Add; Set R9")
+	a.op("Get %s; I32Const $128; I32Add; Tee %[1]s; Get SP; I32Const $%d; I32Add; I32Ne; BrIf $0", window, 16*end)
+	a.op("End")
 }
 
 func wasmRound(asm *assembly, round int) {
-	a, b, c, d, e, f, g, h := working("V", round)
+	a, b, _, d, e, f, g, h := working("V", round)
 	// One round's a^b is the next one's b^c.
 	ab, bc := fmt.Sprintf("V%d", 11+round%2), fmt.Sprintf("V%d", 12-round%2)
-	if round == 0 {
-		asm.set(bc, xor(get(b), get(c)))
-	}
 	choice := xor(fold("V128And", xor(get(f), get(g)), get(e)), get(g))
-	asm.set(h, sum(get(h), get("V8"), code("V128Load %d(R9)", 16*round), choice, wasmSigma(bigSigma1, e)))
+	asm.set(h, sum(get(h), scheduled(round), code("V128Load %d(R9)", 16*round), choice, wasmSigma(bigSigma1, e)))
 	asm.set(d, sum(get(d), get(h)))
 	asm.set(ab, xor(get(a), get(b)))
 	asm.set(h, sum(get(h), xor(fold("V128And", get(bc), get(ab)), get(b)), wasmSigma(bigSigma0, a)))
