@@ -61,7 +61,7 @@ test("a large ledger is shared among Workers, shows progress and can be cancelle
   folder.run("argus ledger append large.jsonl", Array.from({ length: 12_000 }, event).join("\n"));
   const sound = readFileSync(folder.path("large.jsonl"), "utf8");
   await verifier.choose(folder.write("large.jsonl", sound.replace('"i":11499,', '"i":0,')));
-  await expect(page.locator(".neighbours .refuted strong")).toHaveText("Event 11500");
+  await expect(page.locator(".neighbours .refuted strong")).toHaveText("Event 11,500");
   await verifier.expectCommandRepeats();
 
   // The same stored file 500 times over makes five gigabytes that take no room.

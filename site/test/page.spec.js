@@ -88,6 +88,9 @@ test("trust is not taken from among the evidence", async ({ verifier, folder, pa
   await verifier.give("anchor_files", anchor);
   await verifier.expectClaims({ anchored: "proved" });
   await verifier.expectCommandRepeats();
+
+  await page.getByLabel("The run passed").check();
+  await expect(page.locator("#results > .notice")).toHaveText(/^Not used.*The run passed/);
 });
 
 test("text from evidence and file names stays text", async ({ verifier, folder, page }) => {
@@ -102,10 +105,11 @@ test("text from evidence and file names stays text", async ({ verifier, folder, 
   expect(folder.shell("ls ran").status).not.toBe(0);
 
   const reveal = JSON.parse(readFileSync(testdata("certificate", "reveal.json"), "utf8"));
-  Object.assign(reveal.sealed_files[0], { id: markup, path: markup });
+  Object.assign(reveal.sealed_files[0], { id: markup, path: markup.repeat(100_000) });
   reveal.anchors[0].chain = markup;
   await verifier.choose(folder.write("reveal.json", JSON.stringify({ ...reveal, run_id: markup, outcome: markup })));
   await expect(page.locator(".leaves")).toContainText(markup);
+  expect((await verifier.report.textContent()).length).toBeLessThan(200_000);
   await expect(page.locator("img, #injected")).toHaveCount(0);
 });
 

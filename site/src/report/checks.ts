@@ -1,7 +1,7 @@
 import type { Check, Report } from "../../../wasm/js/src/index.ts";
 import { h, type Child } from "../ui/dom.ts";
 import { count } from "../ui/format.ts";
-import { disclosure, inBatches } from "../ui/lists.ts";
+import { disclosure, inBatches, printedOpen } from "../ui/lists.ts";
 import { status } from "../ui/status.ts";
 import { prose } from "./prose.ts";
 import { section } from "./section.ts";
@@ -13,31 +13,16 @@ export function findingsView({ checks }: Report): Child {
   return mismatches.length > 0 && section("What does not match", checkList(mismatches, 5));
 }
 
-export function checksView({ checks, notes = [], not_anchored: notAnchored = [], certificate }: Report): Child {
-  const notCovered = certificate?.not_covered ?? [];
-  if (checks.length + notes.length === 0) return undefined;
-  return section(
-    "Details",
-    notes.length > 0 && remarks(notes),
-    h(
-      "div",
-      {},
-      checks.length > 0 && printed(disclosure(`${count(checks.length, "check")} made`, checkList(checks, 50))),
-      notAnchored.length + notCovered.length > 0 &&
-        printed(
-          disclosure(
-            "What no record covers",
-            notAnchored.length > 0 && remarks(notAnchored),
-            h("p", { class: "small muted remainder" }, "These members could differ without failing a check: ", h("code", {}, notCovered.join(", "))),
-          ),
-        ),
-    ),
-  );
+export function notesView({ notes = [] }: Report): Child {
+  return notes.length > 0 && section("Notes", remarks(notes));
 }
 
-function printed(details: HTMLDetailsElement): HTMLDetailsElement {
-  details.classList.add("printed-open");
-  return details;
+export function checksView({ checks, not_anchored: notAnchored = [], certificate }: Report): Child {
+  const notCovered = certificate?.not_covered ?? [];
+  const members = h("p", { class: "small muted remainder" }, "These members could differ without failing a check: ", h("code", {}, notCovered.join(", ")));
+  const made = printedOpen(disclosure(`${count(checks.length, "check")} made`, checkList(checks, 50)));
+  const uncovered = printedOpen(disclosure("What no record covers", remarks(notAnchored), members));
+  return checks.length > 0 && section("Details", h("div", {}, made, notCovered.length > 0 && uncovered));
 }
 
 function remarks(texts: string[]): HTMLElement {

@@ -1,4 +1,4 @@
-import type { Claim, ClaimID, ClaimStatus, Report } from "../../../wasm/js/src/index.ts";
+import type { Claim, ClaimID, Report } from "../../../wasm/js/src/index.ts";
 import { h } from "../ui/dom.ts";
 import { status } from "../ui/status.ts";
 import { prose } from "./prose.ts";
@@ -21,8 +21,6 @@ export const claimTitles: Record<ClaimID, string> = {
   scenario_results: "Each scenario’s result is on record",
 };
 
-const statusNames: Record<ClaimStatus, string> = { proved: "Proved", unproved: "Unproved", refuted: "Refuted" };
-
 export function claimsView(report: Report): HTMLElement {
   // Unless a slice was asked for, that claim would read as a shortcoming of a whole ledger.
   const claims = report.claims.filter((claim) => claim.id !== "slice_intact" || claim.required);
@@ -33,7 +31,7 @@ function claimView(claim: Claim): HTMLElement {
   return h(
     "li",
     { "data-claim": claim.id, "data-status": claim.status },
-    status(claim.status, statusNames[claim.status]),
+    status(claim.status, claim.status),
     h(
       "div",
       {},

@@ -2,7 +2,7 @@
 import type { Report } from "../../../wasm/js/src/index.ts";
 import { h, type Child } from "../ui/dom.ts";
 import { checkpointView } from "./checkpoint.ts";
-import { checksView, findingsView } from "./checks.ts";
+import { checksView, findingsView, notesView } from "./checks.ts";
 import { claimsView } from "./claims.ts";
 import { eventView } from "./event.ts";
 import { ledgerView } from "./ledger.ts";
@@ -33,6 +33,7 @@ export function reportView(report: Report, extras: Extras = {}, ...closing: Chil
     { class: "report", "data-outcome": report.outcome },
     verdictView(report, extras.subject),
     claimsView(report),
+    notesView(report),
     ledger && ledgerView(report, ledger, extras.readAround),
     certificate && [findingsView(report), lookUpView(certificate), runView(certificate), timelineView(certificate), scenariosView(certificate)],
     event && eventView(report, event, extras.payload),

@@ -47,7 +47,8 @@ function soundFacts({ valid, sound, root_hash: first, head_hash: head, signature
     sound &&
     facts({
       [valid ? "Events" : "Sound events"]: [number(sound.events), legacy > 0 && `, ${number(legacy)} in format 1`],
-      Dated: sound.earliest && sound.latest && `${time(sound.earliest)} to ${time(sound.latest)}`,
+      Earliest: sound.earliest && time(sound.earliest),
+      Latest: sound.latest && time(sound.latest),
       "First hash": hash(first),
       [valid ? "Head hash" : "Last sound hash"]: hash(head),
       "Your key": scheme,

@@ -13,7 +13,7 @@ export function stripView(ledger: LedgerReport, spans: Span[], checkpoint?: Chec
   const events = spans.reduce((sum, span) => sum + span.events, 0);
   const cutOff = spans.at(-1)?.kind === "truncated";
   const unread = !cutOff && (ledger.map ? ledger.map_truncated === true : !ledger.valid);
-  const known = cutOff || unread ? 1 - OPEN_END : 1;
+  const known = events === 0 ? 0 : cutOff || unread ? 1 - OPEN_END : 1;
   const at = (count: number): string => `${(100 * known * count) / Math.max(events, 1)}%`;
 
   const inCells = events <= MAX_CELLS;
@@ -29,7 +29,7 @@ export function stripView(ledger: LedgerReport, spans: Span[], checkpoint?: Chec
     }
     before += span.events;
   }
-  const end = (cutOff || unread) && svg("rect", { class: cutOff ? "lost" : "unread", x: `${100 * known}%`, width: `${100 * OPEN_END}%`, height: "100%" });
+  const end = (cutOff || unread) && svg("rect", { class: cutOff ? "lost" : "unread", x: `${100 * known}%`, width: `${100 * (1 - known)}%`, height: "100%" });
 
   const first = ledger.sound?.first_sequence ?? 1;
   const bracket = (name: string, through = 0): Child =>

@@ -1,8 +1,8 @@
 import type { CertificateReport, RecordReport, Role } from "../../../wasm/js/src/index.ts";
 import { h, type Child } from "../ui/dom.ts";
-import { count, number, time } from "../ui/format.ts";
+import { capitalised, count, number, time } from "../ui/format.ts";
 import { hash } from "../ui/hash.ts";
-import { disclosure, facts, inBatches } from "../ui/lists.ts";
+import { disclosure, facts, inBatches, printedOpen } from "../ui/lists.ts";
 import { status } from "../ui/status.ts";
 import { explorerLink } from "./explorer.ts";
 import { prose } from "./prose.ts";
@@ -58,8 +58,8 @@ function recordView(record: RecordReport): HTMLElement {
   return stop(
     tone,
     [h("strong", {}, roleNames[record.role]), h("span", { class: "visually-hidden" }, record.status), place && h("span", { class: "muted" }, place)],
-    record.status !== "verified" && h("p", {}, h("span", { class: "status" }, record.status), " ", prose(record.detail)),
-    disclosure("Look into the record", recordFacts(record)),
+    record.status !== "verified" && h("p", { class: "muted" }, h("strong", { class: "status" }, capitalised(record.status), ":"), " ", prose(record.detail)),
+    printedOpen(disclosure("Look into the record", recordFacts(record))),
   );
 }
 

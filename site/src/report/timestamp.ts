@@ -1,6 +1,6 @@
 import type { Attestation, OTSReport, PathStep, TimestampStatus } from "../../../wasm/js/src/index.ts";
 import { h, type Child } from "../ui/dom.ts";
-import { count, number, time } from "../ui/format.ts";
+import { capitalised, count, number, time } from "../ui/format.ts";
 import { hash } from "../ui/hash.ts";
 import { disclosure, facts, inBatches } from "../ui/lists.ts";
 import { status, type Tone } from "../ui/status.ts";
@@ -57,7 +57,7 @@ function operationsView(steps: PathStep[]): HTMLElement {
 }
 
 function attestationName({ kind, height }: Attestation): string {
-  const name = kind.charAt(0).toUpperCase() + kind.slice(1);
+  const name = capitalised(kind);
   return height === undefined ? `${name} attestation` : `${name} block ${number(height)}`;
 }
 

@@ -1,4 +1,5 @@
 // The pages build every element here. Strings become text nodes, so evidence never becomes markup.
+import { number } from "./format.ts";
 
 /** Strings are text. False and undefined are left out, so that `condition && node` works. */
 export type Child = Node | string | false | undefined | readonly Child[];
@@ -55,9 +56,13 @@ function append(parent: Element, child: Child): void {
   else if (child) for (const item of child) append(parent, item);
 }
 
+/** Evidence may hold a name of many megabytes, and laying that out would freeze the tab. */
+const MAX_TEXT = 10_000;
+
 // Control and direction characters would let a name read as something it is not.
 function visible(text: string): string {
-  return text.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, (character) => {
+  const shown = text.length > MAX_TEXT ? `${text.slice(0, MAX_TEXT)}… (${number(text.length - MAX_TEXT)} more characters)` : text;
+  return shown.replace(/(?![\n\t])[\p{Cc}\p{Bidi_Control}]/gu, (character) => {
     return `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   });
 }

@@ -21,9 +21,13 @@ export function time(value: string | number): string {
   return text.replace(/T(.*)Z$/, " $1 UTC");
 }
 
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** Turns a clause from a report into a sentence. */
 export function sentence(clause: string): string {
   // A first word such as prev_hash or sha256 is a name, and keeps its case.
-  const capitalised = clause.replace(/^[a-z](?=[a-z]*[ ,:;'])/, (initial) => initial.toUpperCase());
-  return /(^|[.?])$/.test(clause) ? capitalised : `${capitalised}.`;
+  const text = /^[a-z]+[ ,:;']/.test(clause) ? capitalised(clause) : clause;
+  return /(^|[.?])$/.test(text) ? text : `${text}.`;
 }

@@ -11,6 +11,12 @@ export function disclosure(summary: Child, ...content: Child[]): HTMLDetailsElem
   return h("details", {}, h("summary", {}, summary), content);
 }
 
+/** Marks a disclosure that belongs in a printout, which leaves out those that are folded. */
+export function printedOpen(details: HTMLDetailsElement): HTMLDetailsElement {
+  details.classList.add("printed-open");
+  return details;
+}
+
 /** Fills a list a batch at a time, since evidence can hold more items than a tab can draw. */
 export function inBatches<Item>(list: HTMLElement, items: readonly Item[], view: (item: Item) => HTMLElement, first = 20): HTMLElement {
   const rest = h("span");

@@ -1,4 +1,5 @@
 import { h, svg } from "./dom.ts";
+import { capitalised } from "./format.ts";
 
 /** Also a class name, which sets --tone and --tone-wash for an element and all inside it. */
 export type Tone = "proved" | "unproved" | "refuted" | "neutral";
@@ -17,5 +18,5 @@ export function icon(tone: Tone): SVGSVGElement {
 
 /** A status as icon, word and colour. */
 export function status(tone: Tone, word: string): HTMLElement {
-  return h("span", { class: `status ${tone}` }, icon(tone), word);
+  return h("span", { class: `status ${tone}` }, icon(tone), capitalised(word));
 }

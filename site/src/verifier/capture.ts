@@ -13,7 +13,7 @@ export function captureView(argus: Argus, task: Task, request: Request, signal?:
   const outcome = h("div", { class: "stack", role: "status" });
   const capture = (): void => {
     fill(outcome, h("p", { class: "muted" }, "Reading the chains…"));
-    argus.callJSON<Captured>({ op: "capture", request: { ...request, evidence: undefined } }, task.inputs, { signal }).then(
+    argus.capture(task.subject, { ...request, evidence: undefined }, { signal }).then(
       (captured) => fill(outcome, capturedView(captured)),
       (error: unknown) => fill(outcome, h("p", { class: "notice unproved" }, reasonOf(error))),
     );
@@ -29,7 +29,7 @@ export function captureView(argus: Argus, task: Task, request: Request, signal?:
 }
 
 function capturedView({ report, evidence, trusted_blocks: blocks, records, bitcoin_headers: headers, gaps, verifies_offline: verifies }: Captured): Child {
-  if (!evidence) return h("p", { class: "notice unproved" }, `Nothing was captured. ${report.summary}`);
+  if (!evidence) return h("p", { class: "notice unproved" }, "Nothing was captured. ", report?.summary);
   return [
     h("p", {}, `Captured ${count(records, "record")} and ${count(headers, "Bitcoin header")}. `, verifies && "With these files alone, the document verifies."),
     gaps.map((gap) => h("p", { class: "notice unproved" }, sentence(gap))),

@@ -1,10 +1,12 @@
 import type { Argus, CallOptions, Report } from "../../../wasm/js/src/index.ts";
 import { reportView, type Extras } from "../report/index.ts";
-import type { ShownLine } from "../report/neighbours.ts";
 import { captureView } from "./capture.ts";
 import { recordView } from "./record.ts";
 import { noVerdict, type Result } from "./results.ts";
 import { requestFor, type Task } from "./task.ts";
+
+/** How many events are shown on each side of a break. */
+const NEIGHBOURS = 2;
 
 /** Runs one task. It rejects only when cancelled; any other failure is a result without a verdict. */
 export async function check(argus: Argus, task: Task, options: CallOptions): Promise<Result> {
@@ -28,11 +30,9 @@ export async function check(argus: Argus, task: Task, options: CallOptions): Pro
 
 /** Has the module read out the events that a report speaks of, since a report quotes none. */
 async function quote(argus: Argus, task: Task, report: Report, signal?: AbortSignal): Promise<Extras> {
-  if (report.event) return argus.callJSON<{ payload: string }>({ op: "open_proof" }, task.inputs, { signal });
-  return {
-    readAround: async ({ file = 1, line }) => {
-      const call = { op: "show", line, before: 2, after: 2 };
-      return (await argus.callJSON<{ events: ShownLine[] }>(call, task.inputs.slice(file - 1, file), { signal })).events;
-    },
-  };
+  if (report.event) {
+    const { payload } = await argus.callJSON<{ payload: string }>({ op: "open_proof" }, task.inputs, { signal });
+    return { payload };
+  }
+  return { readAround: ({ file = 1, line }) => argus.show(task.inputs[file - 1] ?? task.subject, line, NEIGHBOURS, { signal }) };
 }

@@ -3,6 +3,9 @@ import { kindNames } from "../report/verdict.ts";
 import { button, byId, fill, h } from "../ui/dom.ts";
 import { size } from "../ui/format.ts";
 
+/** How an input changed: files were brought, something is being typed, or something was set. */
+export type Change = "brought" | "typed" | "set";
+
 export interface Evidence {
   files: File[];
   /** The ledgers are one chain, in the order of `files`. */
@@ -17,16 +20,15 @@ export class EvidencePanel {
   private readonly list = byId("files", HTMLOListElement);
   private readonly joined = byId("joined", HTMLInputElement);
 
-  /** `onChange` is told whether the auditor is still typing. */
-  constructor(private readonly onChange: (typing: boolean) => void) {
-    onPick("choose-files", (files) => this.set(files));
-    onPick("add-files", (files) => this.set([...this.files, ...files]));
-    onDrop((files) => this.set([...this.files, ...files]));
+  constructor(private readonly onChange: (change: Change) => void) {
+    onPick("choose-files", (files) => this.set(files, "brought"));
+    onPick("add-files", (files) => this.set([...this.files, ...files], "brought"));
+    onDrop((files) => this.set([...this.files, ...files], "brought"));
     this.joined.addEventListener("input", () => this.set(this.files));
     const text = byId("pasted", HTMLTextAreaElement);
     text.addEventListener("input", () => {
       this.pasted = text.value.trim() ? [new File([text.value], "pasted.txt")] : [];
-      onChange(true);
+      onChange("typed");
     });
   }
 
@@ -42,16 +44,19 @@ export class EvidencePanel {
     byId("joined-choice", HTMLElement).hidden = ledgers < 2 && !this.joined.checked;
   }
 
-  private set(files: File[]): void {
+  private set(files: File[], change: Change = "set"): void {
     this.files = files;
     const empty = files.length === 0;
-    if (empty) byId("joined-choice", HTMLElement).hidden = !(this.joined.checked = false);
+    if (empty) {
+      this.joined.checked = false;
+      byId("joined-choice", HTMLElement).hidden = true;
+    }
     fill(this.list, files.map((file, i) => this.fileView(file, i)));
     this.list.hidden = byId("add", HTMLElement).hidden = empty;
     byId("choose", HTMLElement).classList.toggle("primary", empty);
     fill(byId("choose-label", HTMLElement), empty ? "Choose files" : "Choose others");
     fill(byId("drop-hint", HTMLElement), empty ? "Drop files here" : "Drop more files here");
-    this.onChange(false);
+    this.onChange(change);
   }
 
   private fileView(file: File, i: number): HTMLElement {

@@ -2,8 +2,8 @@ import "../styles/index.css";
 import { button, h } from "../ui/dom.ts";
 import { loadArgus } from "../ui/module.ts";
 import { check } from "./check.ts";
-import { EvidencePanel } from "./evidence.ts";
-import { noVerdict, ResultsPanel, type Result } from "./results.ts";
+import { EvidencePanel, type Change } from "./evidence.ts";
+import { noVerdict, ResultsPanel, type ShowProgress } from "./results.ts";
 import { plan } from "./task.ts";
 import { TrustPanel } from "./trust.ts";
 import "./verifier.css";
@@ -16,7 +16,7 @@ const results = new ResultsPanel();
 const evidence = new EvidencePanel(restart);
 const trust = new TrustPanel(({ endpoint, control }) => {
   if (endpoint) awaitEndpoint();
-  else restart(control === "text" || control === "lines" || control === "number");
+  else restart(["text", "lines", "number"].includes(control) ? "typed" : "set");
 });
 let current = new AbortController();
 
@@ -28,24 +28,27 @@ function withdraw(): boolean {
   return evidence.read().files.length > 0;
 }
 
-function restart(typing = false): void {
+function restart(change: Change): void {
   if (!withdraw()) return;
   const { signal } = current;
   const progress = results.showProgress(cancel);
-  setTimeout(() => {
-    checkAll(progress, signal).then(
-      (found) => signal.aborted || results.show(found),
-      (error: unknown) => signal.aborted || results.show([noVerdict("", error)]),
-    );
-  }, typing ? TYPING_PAUSE_MS : 0);
+  const start = (): void => {
+    checkAll(change, progress, signal).catch((error: unknown) => {
+      if (!signal.aborted) results.show([noVerdict("", error)]);
+    });
+  };
+  setTimeout(start, change === "typed" ? TYPING_PAUSE_MS : 0);
 }
 
-async function checkAll(progress: ReturnType<ResultsPanel["showProgress"]>, signal: AbortSignal): Promise<Result[]> {
+async function checkAll(change: Change, progress: ShowProgress, signal: AbortSignal): Promise<void> {
   const argus = await loading;
-  const { kinds, tasks } = await plan(argus, evidence.read(), trust.read(), signal);
+  const { kinds, tasks, idle } = await plan(argus, evidence.read(), trust.read(), signal);
   signal.throwIfAborted();
   evidence.label(kinds);
-  trust.unfold([...kinds.values()]);
+  if (change === "brought") {
+    trust.unfold([...kinds.values()]);
+    results.bringIntoView();
+  }
   const found = [];
   for (const task of tasks) {
     const total = task.inputs.reduce((sum, file) => sum + file.size, 0);
@@ -53,17 +56,23 @@ async function checkAll(progress: ReturnType<ResultsPanel["showProgress"]>, sign
     onProgress(0);
     found.push(await check(argus, task, { signal, onProgress }));
   }
-  return found;
+  signal.throwIfAborted();
+  results.show(found, idle.map(({ setting }) => setting.label));
+  if (change === "brought") results.bringIntoView();
+}
+
+function again(): void {
+  restart("set");
 }
 
 function cancel(): void {
   current.abort();
-  results.show([noVerdict("", "You cancelled the check.", h("p", {}, button("Check again", () => restart())))]);
+  results.show([noVerdict("", "You cancelled the check.", h("p", {}, button("Check again", again)))]);
 }
 
 function awaitEndpoint(): void {
   if (!withdraw()) return;
-  const go = button("Connect and verify", () => restart(), { class: "primary" });
+  const go = button("Connect and verify", again, { class: "primary" });
   results.replace(h("div", { class: "card stack" }, h("p", {}, "An endpoint is contacted only once you say that its address is complete."), h("p", {}, go)));
 }
 

@@ -5,6 +5,9 @@ import { button, byId, fill, h, type Child } from "../ui/dom.ts";
 import { sentence, size } from "../ui/format.ts";
 import { status } from "../ui/status.ts";
 
+/** As in verifier.css. */
+const sideBySide = matchMedia("(min-width: 58rem)");
+
 export interface Result {
   subject: string;
   /** Missing when no verdict was reached. */
@@ -12,6 +15,8 @@ export interface Result {
   sentence: string;
   view: HTMLElement;
 }
+
+export type ShowProgress = (doing: string, bytesRead: number, total: number) => void;
 
 export function reasonOf(thrown: unknown): string {
   return sentence(thrown instanceof Error ? thrown.message : String(thrown));
@@ -28,25 +33,33 @@ export class ResultsPanel {
   private readonly announcement = byId("announcement", HTMLElement);
 
   /** Removes every verdict. With nothing to put in their place, the guide returns. */
-  replace(...content: HTMLElement[]): void {
+  replace(...content: Child[]): void {
+    // The button that was pressed is about to go, and would take the keyboard's place with it.
+    const hadFocus = this.element.contains(document.activeElement);
     fill(this.element, content);
+    if (hadFocus) goTo(this.element);
     fill(this.announcement);
     byId("guide", HTMLElement).hidden = content.length > 0;
   }
 
-  show(results: Result[]): void {
-    const hadFocus = this.element.contains(document.activeElement);
-    this.replace(...(results.length > 1 ? [overview(results)] : []), ...results.map((result) => result.view));
-    fill(this.announcement, results.map((result) => `${result.subject}: ${nameOf(result)}. ${result.sentence} `));
-    if (hadFocus) goTo(this.element);
+  /** `unused` names the settings that took no part: a pass must not seem to have met them. */
+  show(results: Result[], unused: string[] = []): void {
+    const warning = unused.length > 0 && `Not used, because no file here is of their kind: ${unused.join("; ")}.`;
+    this.replace(warning && h("p", { class: "notice unproved" }, warning), results.length > 1 && overview(results), results.map((result) => result.view));
+    fill(this.announcement, results.map((result) => `${result.subject}: ${nameOf(result)}. ${result.sentence} `), warning);
+  }
+
+  /** Scrolls here, on a screen so narrow that the results lie below the inputs. */
+  bringIntoView(): void {
+    if (!sideBySide.matches) this.element.scrollIntoView();
   }
 
   /** Shows a progress bar, and returns the function that moves it. */
-  showProgress(onCancel: () => void): (doing: string, bytesRead?: number, total?: number) => void {
+  showProgress(onCancel: () => void): ShowProgress {
     const [title, amount] = [h("h2", { id: "progress-title" }, "Reading the files"), h("p", { class: "small muted" })];
     const bar = h("progress", { "aria-labelledby": "progress-title" });
     this.replace(h("div", { class: "card stack progress" }, title, bar, h("div", { class: "row spread" }, amount, button("Cancel", onCancel))));
-    return (doing, bytesRead = 0, total = 0) => {
+    return (doing, bytesRead, total) => {
       fill(title, doing);
       // Once all is read, what remains is waiting for a chain, which has no measure.
       const measured = bytesRead < total;
@@ -77,5 +90,5 @@ function overview(results: Result[]): HTMLElement {
 function goTo(element: HTMLElement): void {
   element.tabIndex = -1;
   element.focus({ preventScroll: true });
-  element.scrollIntoView();
+  element.scrollIntoView({ block: "nearest" });
 }

@@ -52,6 +52,7 @@ const ledgers: Group = {
     { control: "switch", member: "all", flag: "--all", label: "Go on past the first break" },
     { control: "files", member: "anchor_files", flag: "--anchor-file", label: "Anchor files", rare: true },
     { control: "file", member: "public_key_file", flag: "--public-key", label: "Public key file", rare: true },
+    { control: "file", member: "checkpoint_key_file", flag: "--checkpoint-key", label: "Checkpoint key file", kinds: ["ledger", "event"], rare: true },
     { control: "file", member: "hmac_key", flag: "--hmac-key-file", label: "HMAC key file", rare: true },
     { control: "text", member: "from", flag: "--from", label: "Event before a slice", help: "SEQUENCE:HASH.", rare: true },
     { control: "number", member: "legacy_timestamps_before", flag: "--legacy-timestamps-before", label: "Tolerate legacy times before event", rare: true },
@@ -79,10 +80,10 @@ const blocks: Group = {
   kinds: ["ots", "ledger", ...documents],
   calledFor: ["ots", "evidence"],
   settings: [
-    { control: "lines", member: "trusted_blocks", flag: "--trusted-block", label: "Trusted blocks", help: "HEIGHT:HASH, one a line." },
+    { control: "lines", member: "trusted_blocks", flag: "--trusted-block", label: "Trusted blocks", help: "HASH or HEIGHT:HASH, one a line." },
     { control: "file", member: "trusted_blocks_file", flag: "--trusted-blocks", label: "File of trusted blocks" },
     { control: "file", member: "btc_headers", flag: "--btc-headers", label: "Bitcoin headers", help: "Raw headers, or a table of Merkle roots." },
-    { control: "text", member: "digest", flag: "-d", label: "Digest of the stamped file", help: "In place of the file.", kinds: ["ots"], rare: true },
+    { control: "text", member: "digest", flag: "--digest", label: "Digest of the stamped file", help: "In place of the file.", kinds: ["ots"], rare: true },
     required("content_bound", ["ots"]),
   ],
 };

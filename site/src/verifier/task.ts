@@ -18,6 +18,8 @@ export interface Task {
 export interface Plan {
   kinds: Map<File, Kind>;
   tasks: Task[];
+  /** The settings that apply to none of the tasks. */
+  idle: Given[];
 }
 
 /** Has the module recognise and pair the files, as it does for `argus verify`. */
@@ -41,7 +43,8 @@ export async function plan(argus: Argus, { files, joined }: Evidence, given: Giv
     given: given.filter(({ kinds }) => kinds.includes(job.kind)),
     problem: unreadable.has(at(job.subject)) ? "this could not be read: it is a folder, or it has changed or moved since you chose it" : job.problem,
   }));
-  return { tasks, kinds: new Map([...recognised].map(([file, { kind }]) => [file, kind])) };
+  const idle = given.filter((each) => !tasks.some((task) => task.given.includes(each)));
+  return { tasks, idle, kinds: new Map([...recognised].map(([file, { kind }]) => [file, kind])) };
 }
 
 export async function requestFor(task: Task): Promise<Request> {
