@@ -30,7 +30,7 @@ export interface CallOptions {
   onProgress?: (bytesRead: number) => void;
   /** Makes the chain reads, to endpoints that the request names. The default is the global `fetch`. */
   fetch?: Fetch;
-  /** How long to wait for a chain endpoint that gives no useful answer. The default is 30 seconds. */
+  /** How long to wait for a chain endpoint that gives no useful answer. The default is two minutes. */
   deadlineMs?: number;
 }
 
@@ -43,7 +43,7 @@ export interface Verification {
 /** Each Worker holds an instance of the module; this many keep a tab's memory modest. */
 const MAX_DEFAULT_WORKERS = 8;
 
-const DEFAULT_DEADLINE_MS = 30_000;
+const DEFAULT_DEADLINE_MS = 120_000;
 
 /**
  * The verifier. Calls may overlap. Evidence that fails yields a report whose

@@ -38,7 +38,10 @@ export function worthCutting(sources: Source[]): sources is Stored[] {
 /** Verifies ledgers in ranges, on all of the pool's Workers, and returns the report. */
 export async function verifyInSegments(pool: Pool, files: Stored[], request: Request, context: Context): Promise<Uint8Array<ArrayBuffer>> {
   const segments: Segment[][] = [];
-  for (const file of files) segments.push(await checkSegments(pool, toBlob(file), request, context));
+  for (const file of files) {
+    const settled = segments.some((earlier) => earlier.at(-1)?.broken);
+    segments.push(settled ? [] : await checkSegments(pool, toBlob(file), request, context));
+  }
   return pool.run({ call: encodeCall({ op: "merge", request, segments }, 0), inputs: [] }, context);
 }
 

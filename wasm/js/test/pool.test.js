@@ -75,9 +75,11 @@ test("a large UTF-16 copy is never called tampered", async () => {
   assert.match(outcome, /^verified$|UTF-16/);
 });
 
-test("ranges after a break are not read", async () => {
+test("ranges and files after a break are not read", async () => {
   const lone = await loadPool(1);
-  const { report } = await lone.argus.verify(new Blob([damaged(large.indexOf(10) + 100)]), ledger);
+  const files = [damaged(large.indexOf(10) + 100), large];
+  const { report, bytes } = await lone.argus.verify(files, ledger);
+  assert.equal(text(bytes), text((await single.verify(files, ledger)).bytes));
   assert.deepEqual([report.ledger.first_broken_sequence, lone.operations], [2, ["version", "segment", "merge"]]);
 });
 
