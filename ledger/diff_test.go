@@ -89,11 +89,12 @@ func FuzzDiff(f *testing.F) {
 	f.Add(lines[1], "\r\n "+strings.Replace(lines[1], `":`, `": `, 3))
 	f.Add("x\n"+lines[1], "x \r\ny")
 	meaning := func(file string) (events []any) {
-		for line := range ledger.Lines(strings.NewReader(file)) {
-			if event, err := ledger.ParseEvent(line.Text); err == nil {
+		for line := range strings.SplitSeq(strings.TrimPrefix(file, "\uFEFF"), "\n") {
+			line = strings.Trim(line, " \t\r")
+			if event, err := ledger.ParseEvent([]byte(line)); err == nil {
 				events = append(events, event)
-			} else {
-				events = append(events, strings.Trim(string(line.Text), " \t\r"))
+			} else if line != "" {
+				events = append(events, line)
 			}
 		}
 		return events

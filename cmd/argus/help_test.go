@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -33,9 +34,7 @@ func helpTexts(t *testing.T, words ...string) map[string]string {
 	texts := map[string]string{}
 	for _, name := range listedName.FindAllSubmatch(list[1], -1) {
 		if sub := string(name[1]); sub != "help" {
-			for command, text := range helpTexts(t, append(slices.Clone(words), sub)...) {
-				texts[command] = text
-			}
+			maps.Copy(texts, helpTexts(t, append(slices.Clone(words), sub)...))
 		}
 	}
 	return texts
