@@ -20,7 +20,7 @@ PYTHON_TOOLS = .tools/venv/.installed
 
 build:
 	$(BUILD) -o dist/ ./cmd/argus ./cmd/argus-verify
-	$(WASM) $(BUILD) -buildmode=c-shared -o dist/argus.wasm ./wasm
+	go run -tags tools ./wasm/build -o dist/argus.wasm
 
 site: build
 	$(SITE)
