@@ -115,7 +115,7 @@ func demoGenerate(_ context.Context, c *call) (any, error) {
 	if err := chain.Resume(args.After); err != nil {
 		return nil, usage("%v", err)
 	}
-	const lineSize = 432
+	const lineSize = 410
 	lines, start := make([]byte, 0, args.Count*lineSize), time.Date(2026, time.November, 3, 0, 0, 0, 0, time.UTC)
 	var payload jsontext.Value
 	for range args.Count {

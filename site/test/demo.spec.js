@@ -115,7 +115,7 @@ test("one event is proved without the others, and forged proofs fail", async ({ 
   }
 });
 
-test("each certificate trick fells its own claim", async ({ page }) => {
+test("each certificate trick fells the claims that it touches", async ({ page }) => {
   await openTab(page, "Certificate");
   const report = page.locator("#certificate-result .report");
   const refuted = () => report.locator("[data-status=refuted]").evaluateAll((items) => items.map((item) => item.dataset.claim));
@@ -123,7 +123,7 @@ test("each certificate trick fells its own claim", async ({ page }) => {
     "See the true reveal": ["verified", []],
     "Change the verdict": ["mismatch", ["verdict_bound", "run_passed"]],
     "Swap the test set": ["mismatch", ["verdict_bound"]],
-    "Edit a revealed test": ["mismatch", ["scenario_results"]],
+    "Edit a revealed test": ["mismatch", ["sealed_first", "verdict_bound", "scenario_results"]],
     Reset: ["verified", []],
   };
   for (const [name, [outcome, claims]] of Object.entries(exhibits)) {

@@ -1,7 +1,7 @@
 // What a forger might do to the log.
 
 import type { Argus } from "../../../wasm/js/src/index.ts";
-import { edit, REFUND, rehash, type EventText } from "./log.ts";
+import { edit, REFUND, rehash, toLedger, type EventText } from "./log.ts";
 import type { Trick } from "./tricks.ts";
 
 export interface Forgery extends Trick {
@@ -43,7 +43,7 @@ export const forgeries: Forgery[] = [
   {
     label: "Re-hash history",
     story: "The forger makes the change and computes every hash again. A chain alone cannot notice. Now switch on the anchor, or the signatures.",
-    apply: (honest, shown, argus) => rehash(argus, shown === honest ? hideRefund(honest) : shown),
+    apply: (honest, shown, argus) => rehash(argus, toLedger(shown) === toLedger(honest) ? hideRefund(honest) : shown),
   },
 ];
 

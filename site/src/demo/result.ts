@@ -11,6 +11,10 @@ export class ResultArea {
     this.element = byId(`${panel}-result`, HTMLElement);
   }
 
+  clear(): void {
+    fill(this.element);
+  }
+
   async show(work: () => Promise<Child>): Promise<void> {
     const turn = ++this.latest;
     const view = await work().catch((error: unknown) => noVerdictView(explain(error)));

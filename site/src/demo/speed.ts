@@ -32,6 +32,7 @@ export class SpeedDemo {
   private async run(): Promise<Child> {
     const { signal } = (this.running = new AbortController());
     this.offer(this.cancel, this.start);
+    this.result.clear();
     showFigures();
     try {
       const argus = await this.loading;

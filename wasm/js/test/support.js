@@ -42,7 +42,7 @@ export const sample = { path: samplePath, bytes: readFileSync(samplePath), edite
 
 export const ledgerReport = (...args) => cli("ledger", "verify", "--json", ...args);
 
-/** Returns a sound ledger of about 420 bytes an event. */
+/** Returns a sound ledger of about 400 bytes an event. */
 export async function generate(argus, count) {
   return Buffer.from(await argus.call({ op: "demo_generate", count }));
 }
