@@ -48,13 +48,13 @@ type Draft struct {
 // Draft checks the entry. The result does not share memory with the payload.
 func (e Entry) Draft() (*Draft, error) {
 	draft := new(Draft)
-	if err := draft.fill(e); err != nil {
+	if err := draft.fill(e, new(parser)); err != nil {
 		return nil, err
 	}
 	return draft, nil
 }
 
-func (d *Draft) fill(e Entry) (err error) {
+func (d *Draft) fill(e Entry, p *parser) (err error) {
 	const nameRule = "1 to 256 printable ASCII characters, without spaces, quotes or backslashes"
 	switch {
 	case !isEventType(e.Type):
@@ -68,7 +68,7 @@ func (d *Draft) fill(e Entry) (err error) {
 	if err != nil {
 		return err
 	}
-	if d.payload, err = canonicalise(d.payload[:0], text); err != nil {
+	if d.payload, err = p.canonicalise(d.payload[:0], text); err != nil {
 		return fmt.Errorf("the payload cannot be recorded: %w", err)
 	}
 	if err := checkWritable(d.payload); err != nil {
@@ -78,8 +78,12 @@ func (d *Draft) fill(e Entry) (err error) {
 	return nil
 }
 
-// canonicalise is [AppendCanonical] for text that may span lines.
-func canonicalise(dst, text []byte) ([]byte, error) {
+// canonicalise is [AppendCanonical] for text that may span lines. In the usual case
+// it reuses p's buffers.
+func (p *parser) canonicalise(dst, text []byte) ([]byte, error) {
+	if p.src, p.out = text, dst; p.payload(0) == len(text) {
+		return p.out, nil
+	}
 	canonical, err := AppendCanonical(dst, text)
 	if err == nil {
 		return canonical, nil
