@@ -28,22 +28,24 @@ type faults struct {
 	syncs, syncedLines atomic.Int64
 }
 
-func (f *faults) wrap(file *os.File) durableFile { return &faultyFile{File: file, faults: f} }
+func (f *faults) wrap(file *os.File) durableFile {
+	return &faultyFile{durableFile: dataFile{file}, faults: f}
+}
 
 type faultyFile struct {
-	*os.File
+	durableFile
 	*faults
 	unsyncedLines int
 }
 
 func (f *faultyFile) Write(p []byte) (int, error) {
 	if f.full {
-		return must(f.File.Write(p[:f.room])), syscall.ENOSPC
+		return must(f.durableFile.Write(p[:f.room])), syscall.ENOSPC
 	}
 	f.unsyncedLines += bytes.Count(p, []byte("\n"))
-	half := must(f.File.Write(p[:len(p)/2]))
+	half := must(f.durableFile.Write(p[:len(p)/2]))
 	time.Sleep(f.pauseInWrite)
-	return half + must(f.File.Write(p[half:])), nil
+	return half + must(f.durableFile.Write(p[half:])), nil
 }
 
 func (f *faultyFile) Sync() error {
@@ -57,14 +59,14 @@ func (f *faultyFile) Sync() error {
 	if f.skipSync {
 		return nil
 	}
-	return f.File.Sync()
+	return f.durableFile.Sync()
 }
 
 func (f *faultyFile) Truncate(size int64) error {
 	if f.failTruncate {
 		return syscall.EROFS
 	}
-	return f.File.Truncate(size)
+	return f.durableFile.Truncate(size)
 }
 
 func TestAFailedWriteOrSyncLeavesTheFileAsItWas(t *testing.T) {
@@ -135,11 +137,11 @@ func TestAppendRefusesWhatCouldNeverVerify(t *testing.T) {
 
 func requireRefusal(t *testing.T, writer *Writer, want string) {
 	t.Helper()
-	before := filesBeside(writer.path)
+	before := filesBeside(writer.file.path)
 	if _, err := writer.Append(someEntry); err == nil || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want an error with %q", err, want)
 	}
-	if diff := cmp.Diff(before, filesBeside(writer.path)); diff != "" {
+	if diff := cmp.Diff(before, filesBeside(writer.file.path)); diff != "" {
 		t.Errorf("a refused append changed files (-want +got):\n%s", diff)
 	}
 }

@@ -10,6 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// A dataFile is a ledger opened with openForAppending.
+type dataFile struct{ *os.File }
+
 // The original writers use flock, which fcntl's record locks would not exclude.
 const (
 	sharedLock    = unix.LOCK_SH
@@ -19,6 +22,8 @@ const (
 const (
 	openWithoutBlocking = unix.O_NONBLOCK
 	openForAppending    = os.O_RDWR | os.O_APPEND | unix.O_NOFOLLOW
+
+	openFilesCanBeRotated = true
 )
 
 func lock(file *os.File, kind int) error {

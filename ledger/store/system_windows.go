@@ -1,6 +1,7 @@
 package store
 
 import (
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -17,7 +18,19 @@ const (
 	openWithoutBlocking = 0
 	// A handle opened with O_APPEND may not truncate, so the writer seeks instead.
 	openForAppending = os.O_RDWR | windows.O_FILE_FLAG_OPEN_REPARSE_POINT
+
+	openFilesCanBeRotated = false
 )
+
+// A dataFile is a ledger opened with openForAppending.
+type dataFile struct{ *os.File }
+
+func (f dataFile) Write(p []byte) (int, error) {
+	if _, err := f.Seek(0, io.SeekEnd); err != nil {
+		return 0, err
+	}
+	return f.File.Write(p)
+}
 
 // lockedByte lies past the end of any file. Windows locks are mandatory, so locking
 // the content would make every append fail the reads of an open Snapshot.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -38,12 +39,13 @@ type tail struct {
 	unterminated bool   // the next record needs a line feed before it
 }
 
-// readTail reads backwards, so its cost does not grow with the file.
-func readTail(file io.ReaderAt, size int64) (tail, error) {
+// readTail reads backwards, so its cost does not grow with the file. The result points into buffer.
+func readTail(file io.ReaderAt, size int64, buffer *[]byte) (tail, error) {
 	for window := int64(firstTailWindow); window < 4*ledger.MaxLineSize; window *= 4 {
 		start := max(0, size-window)
-		text := make([]byte, size-start)
-		if _, err := io.ReadFull(io.NewSectionReader(file, start, size-start), text); err != nil {
+		*buffer = slices.Grow((*buffer)[:0], int(size-start))
+		text := (*buffer)[:size-start]
+		if _, err := file.ReadAt(text, start); err != nil {
 			return tail{}, err
 		}
 		if start == 0 {

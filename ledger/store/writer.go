@@ -16,11 +16,10 @@ const maxGatherTime = 500 * time.Microsecond
 // A Writer appends events to the ledger at a path. It is safe for concurrent use,
 // and callers that overlap share one write and one sync.
 //
-// Between appends it holds no file and remembers nothing about the ledger, so it
-// needs no closing, other processes may append too, and after a rotation it starts
-// a new chain at the same path.
+// It holds the lock only during an append, and reads the end of the file afresh each
+// time. So other processes may append too, and after a rotation it starts a new
+// chain at the same path.
 type Writer struct {
-	path string
 	now  func() time.Time
 	wrap func(*os.File) durableFile // lets tests make the disk fail
 
@@ -28,9 +27,10 @@ type Writer struct {
 	boarding *group // the group that new callers join, if any
 
 	turn            sync.Mutex // held by the leader of a group; guards the rest
+	file            ledgerFile
 	chain           ledger.Chain
-	records         []byte
-	directorySynced bool
+	window, records []byte // for reading and for writing
+	chainHead       []byte // the record that chain stands at, within records
 	expectedCallers int
 	lastCommitTime  time.Duration
 }
@@ -48,11 +48,19 @@ type group struct {
 // The first append creates the file, with mode 0600, and any missing directories.
 func NewWriter(path string, signer ledger.Signer) *Writer {
 	return &Writer{
-		path:  path,
+		file:  ledgerFile{path: path},
 		now:   time.Now,
-		wrap:  func(file *os.File) durableFile { return file },
+		wrap:  func(file *os.File) durableFile { return dataFile{file} },
 		chain: ledger.Chain{Signer: signer, DateTime: true},
 	}
+}
+
+// Close gives up the open file, which is also given up when the Writer is collected.
+// Nothing is pending, so nothing is lost without it. A later append opens the file again.
+func (w *Writer) Close() error {
+	w.turn.Lock()
+	defer w.turn.Unlock()
+	return w.file.close()
 }
 
 // An EntryError reports an entry that may not be written. The file was not touched.

@@ -36,7 +36,9 @@ func newLedger(t testing.TB, content string) (*Writer, string) {
 	if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return NewWriter(path, nil), path
+	writer := NewWriter(path, nil)
+	t.Cleanup(func() { _ = writer.Close() })
+	return writer, path
 }
 
 const anyNumber = -1

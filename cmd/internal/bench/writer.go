@@ -96,6 +96,7 @@ func appendInMemory() time.Duration {
 // appendDurably returns the time per event.
 func appendDurably(path string, callers, eventsEach int) time.Duration {
 	writer := store.NewWriter(path, nil)
+	defer writer.Close()
 	return timed(func() {
 		var group errgroup.Group
 		for range callers {

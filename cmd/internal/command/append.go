@@ -47,6 +47,7 @@ func appendEvents(_ context.Context, cmd *cli.Command) error {
 		return err
 	}
 	writer := store.NewWriter(path, signer)
+	defer writer.Close()
 	switch {
 	case cmd.IsSet("type") && cmd.IsSet("actor"):
 		head, err := writer.Append(ledger.Entry{Type: cmd.String("type"), Actor: cmd.String("actor"), Payload: jsontext.Value(cmd.String("payload"))})
