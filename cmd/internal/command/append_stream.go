@@ -7,11 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/argus/argus/ledger"
 	"github.com/argus/argus/ledger/store"
@@ -20,62 +19,65 @@ import (
 // streamBufferSize is the most input that shares one sync, unless a line is longer.
 const streamBufferSize = 256 << 10
 
+// An entryStream appends the entries that arrive on a pipe.
+type entryStream struct {
+	writer *store.Writer
+	input  *bufio.Reader
+	text   []byte // of the current line
+
+	pending []ledger.Entry
+	lineOf  []int // for each of pending
+}
+
 // appendStream commits all the whole lines that have arrived, and only then waits for
 // more: a fast producer gets large batches, and a slow one is answered at once.
 func appendStream(writer *store.Writer, input io.Reader) error {
-	arrivals := bufio.NewScanner(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
-	arrivals.Buffer(make([]byte, streamBufferSize), ledger.MaxLineSize)
-	arrivals.Split(scanWholeLines)
-	stream := entryStream{writer: writer}
-	for arrivals.Scan() {
-		if err := stream.commit(arrivals.Bytes()); err != nil {
-			return err
-		}
-	}
-	if errors.Is(arrivals.Err(), bufio.ErrTooLong) {
-		return badLine(stream.line+1, fmt.Errorf("longer than the limit of %d MiB", ledger.MaxLineSize>>20))
-	}
-	return arrivals.Err()
-}
-
-func scanWholeLines(data []byte, atEOF bool) (int, []byte, error) {
-	end := bytes.LastIndexByte(data, '\n') + 1
-	if atEOF {
-		end = len(data)
-	}
-	if end == 0 {
-		return 0, nil, nil
-	}
-	return end, data[:end], nil
-}
-
-type entryStream struct {
-	writer *store.Writer
-	line   int // the last one read
-}
-
-// commit appends the entries of text, as far as its first bad line.
-func (s *entryStream) commit(text []byte) error {
-	var entries []ledger.Entry
-	var lineOf []int
-	var stop error
-	for line := range bytes.Lines(text) {
-		if s.line++; len(bytes.TrimSpace(line)) == 0 {
-			continue
-		}
-		entry, err := parseEntry(line)
+	s := entryStream{writer: writer, input: bufio.NewReaderSize(input, streamBufferSize)}
+	for line := 1; ; line++ {
+		last, err := s.take(line)
 		if err != nil {
-			stop = badLine(s.line, err)
-			break
+			return cmp.Or(s.commit(), badLine(line, err))
 		}
-		entries, lineOf = append(entries, entry), append(lineOf, s.line)
+		if arrived, _ := s.input.Peek(s.input.Buffered()); bytes.IndexByte(arrived, '\n') < 0 {
+			if err := s.commit(); err != nil || last {
+				return err
+			}
+		}
 	}
+}
+
+// take reads one line into pending.
+func (s *entryStream) take(line int) (last bool, err error) {
+	for s.text, err = s.text[:0], bufio.ErrBufferFull; errors.Is(err, bufio.ErrBufferFull); {
+		var part []byte
+		part, err = s.input.ReadSlice('\n')
+		if s.text = append(s.text, part...); len(s.text) > ledger.MaxLineSize {
+			return false, ledger.ErrLineTooLong
+		}
+	}
+	if last = errors.Is(err, io.EOF); err != nil && !last {
+		return false, err
+	}
+	text := bytes.TrimSpace(bytes.TrimPrefix(s.text, []byte("\uFEFF")))
+	if len(text) == 0 {
+		return last, nil
+	}
+	entry, err := parseEntry(text)
+	if err == nil {
+		s.pending, s.lineOf = append(s.pending, entry), append(s.lineOf, line)
+	}
+	return last, err
+}
+
+// commit appends what is pending, as far as the first entry that is refused.
+func (s *entryStream) commit() error {
+	entries, lineOf := s.pending, s.lineOf
+	s.pending, s.lineOf = entries[:0], lineOf[:0]
 	err := acknowledge(s.writer.AppendBatch(entries))
 	if refused, ok := errors.AsType[*store.EntryError](err); ok {
-		stop = badLine(lineOf[refused.Index], refused.Err)
-		err = acknowledge(s.writer.AppendBatch(entries[:refused.Index]))
+		return cmp.Or(acknowledge(s.writer.AppendBatch(entries[:refused.Index])), badLine(lineOf[refused.Index], refused.Err))
 	}
-	return cmp.Or(err, stop)
+	return err
 }
 
 func badLine(number int, cause error) error {
@@ -91,7 +93,7 @@ func parseEntry(line []byte) (ledger.Entry, error) {
 		Payload jsontext.Value `json:"payload"`
 	}
 	if err := json.Unmarshal(line, &members, json.RejectUnknownMembers(true)); err != nil {
-		return ledger.Entry{}, explainEntry(err)
+		return ledger.Entry{}, explainEntry(line, err)
 	}
 	entry := ledger.Entry{Type: members.Type, Actor: members.Actor, ID: members.ID}
 	if members.Payload != nil {
@@ -100,7 +102,10 @@ func parseEntry(line []byte) (ledger.Entry, error) {
 	return entry, nil
 }
 
-func explainEntry(err error) error {
+func explainEntry(line []byte, err error) error {
+	if !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+		return errors.New("not UTF-8 text; convert it if it is UTF-16 or in a Windows code page")
+	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		if errors.Is(err, jsontext.ErrDuplicateName) {
 			return fmt.Errorf("the member %.80q appears twice", syntax.JSONPointer)
