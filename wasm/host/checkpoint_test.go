@@ -1,0 +1,50 @@
+package host_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/argus/argus/ledger"
+	"github.com/argus/argus/testdata/testenv"
+	"github.com/argus/argus/testdata/workload"
+	"github.com/argus/argus/verifier"
+	"github.com/argus/argus/wasm/host"
+)
+
+func TestTheModuleSignsAndProvesAsTheLibraryDoes(t *testing.T) {
+	path := testenv.Module(t)
+	wasm, _ := os.ReadFile(path)
+	module, err := host.Compile(t.Context(), wasm, filepath.Join(filepath.Dir(path), "cache", "argus"))
+	var events strings.Builder
+	if err != nil || workload.Signed.Write(&events, 300) != nil {
+		t.Fatalf("no module or no ledger: %v", err)
+	}
+	var got struct{ Checkpoint, Key, Proof, Payload string }
+	call := func(members map[string]any, input string) {
+		// Past a hundred signatures, the module's key builds its tables.
+		members["inputs"], members["request"] = 1, map[string]string{"public_key": workload.Key}
+		result, err := module.Call(t.Context(), members, nil, strings.NewReader(input))
+		if err == nil {
+			err = json.Unmarshal(result, &got, json.MatchCaseInsensitiveNames(true))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	seed := bytes.Repeat([]byte{1}, 32)
+	call(map[string]any{"op": "checkpoint", "signing_key": seed}, events.String())
+	call(map[string]any{"op": "prove", "sequence": 200, "checkpoint": []byte(got.Checkpoint)}, events.String())
+	call(map[string]any{"op": "open_proof"}, got.Proof)
+
+	key, _ := ledger.NewPrivateKey(seed)
+	signed, _ := verifier.SignCheckpoint(t.Context(), strings.NewReader(events.String()), ledger.Policy{}, key, "")
+	proof, err := verifier.ProveEvent(t.Context(), strings.NewReader(events.String()), ledger.Policy{}, signed, 200)
+	if err != nil || got.Proof != string(proof) || got.Key != key.Public().String() || !strings.Contains(got.Payload, `"index":200`) {
+		t.Errorf("got %+v, want the proof %s (%v)", got, proof, err)
+	}
+}
