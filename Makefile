@@ -32,7 +32,7 @@ test: test-go test-wasm test-js
 
 test-go: $(NODE_TOOLS) $(PYTHON_TOOLS)
 	go test $(PACKAGES)
-	go test -tags tools ./testdata/generate ./ledger/internal/lanes/gen
+	go test -tags tools ./testdata/generate ./ledger/internal/lanes/gen ./wasm/build
 
 # The wasm kernel and the code around it, compiled to wasm and run under wazero.
 test-wasm:

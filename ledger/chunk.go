@@ -37,7 +37,8 @@ func (c *chunker) next(buffer []byte) []byte {
 	if c.err != nil {
 		return nil
 	}
-	chunk := append(buffer[:0], c.partial...)
+	chunk := buffer[:0]
+	chunk = append(chunk, c.partial...)
 	end := 0
 	for end == 0 && c.err == nil {
 		chunk, end = c.fill(chunk)

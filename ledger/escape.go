@@ -114,9 +114,12 @@ func appendCanonicalRune(dst []byte, r rune) []byte {
 // appendQuoted writes a whole string as canonical JSON does.
 func appendQuoted(dst, text []byte) []byte {
 	dst = append(dst, '"')
-	plain := 0
-	for i, c := range text {
-		if c < ' ' || c == '"' || c == '\\' {
+	plain, i := 0, 0
+	for i+8 <= len(text) && specialBytes(word(text[i:]))&highBits == 0 {
+		i += 8
+	}
+	for ; i < len(text); i++ {
+		if c := text[i]; c < ' ' || c == '"' || c == '\\' {
 			dst = appendCanonicalRune(append(dst, text[plain:i]...), rune(c))
 			plain = i + 1
 		}

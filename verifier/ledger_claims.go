@@ -33,9 +33,12 @@ func (c *ledgerCheck) settleIntact(result *ledger.Result, report *Report) {
 	switch {
 	case isReformatted(result):
 		report.settleWithCheck(id, Unproved, "chain", "reformatted", "the file has to hold one record a line")
+	case !result.Valid() && result.Break.Reason == ledger.ReasonAnchor:
+		report.settleWithCheck(id, Refuted, "chain", string(result.Break.Kind),
+			"the events agree with each other, but not with the anchor; any that no earlier anchor covers may have been rewritten")
 	case !result.Valid() && sound.Events > 0:
 		report.settleWithCheck(id, Refuted, "chain", string(result.Break.Kind),
-			fmt.Sprintf("it breaks at %s; before that, %s %s", report.Ledger.Break.place(), eventRange(sound.First, sound.Last), verb(sound.Events, "passes", "pass")))
+			fmt.Sprintf("it breaks at %s; up to there, %s %s", report.Ledger.Break.place(), eventRange(sound.First, sound.Last), verb(sound.Events, "is sound", "are sound")))
 	case !result.Valid():
 		report.settleWithCheck(id, Refuted, "chain", string(result.Break.Kind), "it breaks at "+report.Ledger.Break.place()+", before any event has passed")
 	case sound.Events == 0:

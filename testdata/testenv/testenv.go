@@ -58,24 +58,24 @@ func Command(t testing.TB, name string) string {
 	if runtime.GOOS == "windows" {
 		file += ".exe"
 	}
-	return build(t, file, nil, "./cmd/"+name)
+	return build(t, file, func(path string) []string { return []string{"build", "-trimpath", "-o", path, "./cmd/" + name} })
 }
 
 // Module builds argus.wasm from the present source and returns its path.
 func Module(t testing.TB) string {
 	t.Helper()
-	return build(t, "argus.wasm", []string{"GOOS=wasip1", "GOARCH=wasm"}, "-buildmode=c-shared", "./wasm")
+	return build(t, "argus.wasm", func(path string) []string { return []string{"run", "-tags", "tools", "./wasm/build", "-o", path} })
 }
 
 var builds sync.Map
 
 // build keeps its output between runs, where Go sees that it is up to date and skips the link.
-func build(t testing.TB, file string, env []string, args ...string) string {
+func build(t testing.TB, file string, goArgs func(path string) []string) string {
 	t.Helper()
 	path := filepath.Join(Root(t), "dist", "test", runtime.Version(), file)
 	once, _ := builds.LoadOrStore(file, sync.OnceValues(func() ([]byte, error) {
-		command := exec.Command("go", append([]string{"build", "-trimpath", "-o", path}, args...)...)
-		command.Dir, command.Env = root, append(append(os.Environ(), "CGO_ENABLED=0"), env...)
+		command := exec.Command("go", goArgs(path)...)
+		command.Dir, command.Env = root, append(os.Environ(), "CGO_ENABLED=0")
 		return command.CombinedOutput()
 	}))
 	if output, err := once.(func() ([]byte, error))(); err != nil {

@@ -52,31 +52,38 @@ func appendSized(dst, content []byte) []byte {
 	return append(appendNumber(dst, len(content)), content...)
 }
 
-// rewriteFunctions passes the instructions of each function through change.
-func rewriteFunctions(module cursor, change func([]instruction) []instruction) ([]byte, error) {
-	const headerSize, codeSection = 8, 10
-	out := append([]byte(nil), module.bytes(headerSize)...)
-	for len(module) > 0 {
+// tune returns the module with its jumps straightened and its data joined.
+func tune(module cursor) (out []byte, err error) {
+	const headerSize, codeSection, dataSection = 8, 10, 11
+	out = append(out, module.bytes(headerSize)...)
+	for len(module) > 0 && err == nil {
 		id := module.bytes(1)[0]
-		section := cursor(module.bytes(module.number()))
-		if id == codeSection {
-			functions := section.number()
-			code := appendNumber(nil, functions)
-			for i := range functions {
-				body, err := rewriteBody(section.bytes(section.number()), change)
-				if err != nil {
-					return nil, fmt.Errorf("function %d: %w", i, err)
-				}
-				code = appendSized(code, body)
-			}
-			section = code
+		section := module.bytes(module.number())
+		switch id {
+		case codeSection:
+			section, err = rewriteFunctions(section)
+		case dataSection:
+			section, err = joinSegments(section)
 		}
 		out = appendSized(append(out, id), section)
+	}
+	return out, err
+}
+
+func rewriteFunctions(section cursor) ([]byte, error) {
+	functions := section.number()
+	out := appendNumber(nil, functions)
+	for i := range functions {
+		body, err := rewriteBody(section.bytes(section.number()))
+		if err != nil {
+			return nil, fmt.Errorf("function %d: %w", i, err)
+		}
+		out = appendSized(out, body)
 	}
 	return out, nil
 }
 
-func rewriteBody(body []byte, change func([]instruction) []instruction) ([]byte, error) {
+func rewriteBody(body []byte) ([]byte, error) {
 	rest := cursor(body)
 	for range rest.number() {
 		rest.number() // how many locals
@@ -86,7 +93,7 @@ func rewriteBody(body []byte, change func([]instruction) []instruction) ([]byte,
 	if err != nil {
 		return nil, err
 	}
-	return encode(append([]byte(nil), body[:len(body)-len(rest)]...), change(code)), nil
+	return encode(append([]byte(nil), body[:len(body)-len(rest)]...), straighten(code)), nil
 }
 
 // A label is a block, loop or if. Branches point at it, so that labels can come and go without renumbering.

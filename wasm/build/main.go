@@ -1,7 +1,8 @@
 //go:build tools
 
 // Command build writes argus.wasm: what `go build` makes of package wasm, with
-// its jumps straightened. The plain module gives the same reports, more slowly.
+// its jumps straightened and its data joined. The plain module gives the same
+// reports, but is larger and slower.
 package main
 
 import (
@@ -43,7 +44,7 @@ func build(output string, names bool) error {
 	if err != nil {
 		return err
 	}
-	if module, err = rewriteFunctions(module, straighten); err != nil {
+	if module, err = tune(module); err != nil {
 		return err
 	}
 	if err := os.WriteFile(path, module, 0o644); err != nil {
