@@ -90,8 +90,8 @@ func TestRotationWhileWaitingForTheLock(t *testing.T) {
 		done <- err
 	}()
 	select {
-	case <-done:
-		t.Fatal("the append did not wait for the lock")
+	case err := <-done:
+		t.Fatalf("the append did not wait for the lock (%v)", err)
 	case <-time.After(50 * time.Millisecond):
 	}
 	check(t, os.Rename(path, path+".1"), rotator.Close())

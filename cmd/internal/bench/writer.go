@@ -82,7 +82,7 @@ func appendInMemory() time.Duration {
 	debug.FreeOSMemory()
 	return timed(func() {
 		var chain ledger.Chain
-		blocks := make([][]byte, 1)
+		blocks := [][]byte{nil}
 		for range million {
 			if last := blocks[len(blocks)-1]; cap(last)-len(last) < recordRoom {
 				blocks = append(blocks, make([]byte, 0, blockSize))
