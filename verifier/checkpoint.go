@@ -104,6 +104,9 @@ func parseCheckpointKey(text string) (*checkpointKey, error) {
 // endings, indentation. The signature is checked on the result, so nothing is let through.
 func asWritten(saved []byte) (text []byte) {
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), saved)
+	if !bytes.Contains(decoded, []byte("\n")) {
+		decoded = bytes.ReplaceAll(decoded, []byte("\r"), []byte("\n"))
+	}
 	for line := range bytes.Lines(bytes.TrimSpace(decoded)) {
 		text = append(append(text, bytes.TrimSpace(line)...), '\n')
 	}

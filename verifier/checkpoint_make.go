@@ -39,6 +39,7 @@ func SignCheckpoint(ctx context.Context, input io.Reader, policy ledger.Policy, 
 
 // ProveEvent returns the proof that an event is among those of a checkpoint. It
 // holds the ledger against the checkpoint first, but does not check who signed that.
+// A break after the checkpoint's last event is no obstacle.
 func ProveEvent(ctx context.Context, input io.Reader, policy ledger.Policy, checkpoint []byte, sequence uint64) ([]byte, error) {
 	signed, claimed, err := ReadCheckpoint(checkpoint)
 	if err != nil {

@@ -245,6 +245,7 @@ func TestProofsAndKeysAreReadAsPeopleSaveThem(t *testing.T) {
 		"indented": func(b []byte) []byte {
 			return bytes.ReplaceAll(append([]byte("\n"), b...), []byte("\n"), []byte(" \n    "))
 		},
+		"CR":               func(b []byte) []byte { return bytes.ReplaceAll(b, []byte("\n"), []byte("\r")) },
 		"no final newline": bytes.TrimSpace,
 	} {
 		request := &verifier.Request{Kind: verifier.KindEvent, CheckpointOptions: verifier.CheckpointOptions{CheckpointKeyFile: save(key)}}
