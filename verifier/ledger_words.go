@@ -149,6 +149,8 @@ func (c *ledgerCheck) notes(result *ledger.Result) (notes []string) {
 		note("a new chain starts here, as when a writer's file is rotated: verify each chain by itself")
 	case c.options.signedByTrimmedKey(broken):
 		note("the signature fits the key without the white space at its ends, which older writers dropped: save the key file without it")
+	case broken.Kind == ledger.BadSignature && broken.Position == 1 && broken.Signed > 0:
+		note("the very first signature fails: make sure that this is the writer's key, and of the scheme that it signs with")
 	}
 	if result.SmallestCutoff > 0 && result.OtherBreaks == 0 {
 		note("only the clock is at fault: the ledger passes with --legacy-timestamps-before %d, and with nothing smaller", result.SmallestCutoff)

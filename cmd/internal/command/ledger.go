@@ -3,7 +3,10 @@ package command
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
+	"runtime"
 	"slices"
 
 	"github.com/urfave/cli/v3"
@@ -92,8 +95,13 @@ func applyLedgerFlags(cmd *cli.Command, j *job) (err error) {
 func applyKeyFlags(cmd *cli.Command, options *verifier.LedgerOptions) (err error) {
 	const maxKeyFileSize = 1 << 20
 	if cmd.IsSet("hmac-key-file") {
-		if options.HMACKey, err = readFile(cmd.String("hmac-key-file"), maxKeyFileSize); err != nil {
+		path := cmd.String("hmac-key-file")
+		if options.HMACKey, err = readFile(path, maxKeyFileSize); err != nil {
 			return err
+		}
+		// A writer refuses such a key. Here refusing would protect nothing, but the auditor should know.
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode().Perm()&0o077 != 0 && runtime.GOOS != "windows" {
+			fmt.Fprintf(os.Stderr, "warning: other users have access to %s, and so could sign events; run chmod 600 on it\n", verifier.Printable(path))
 		}
 	}
 	key := cmd.String("public-key")

@@ -1,0 +1,134 @@
+package verifier_test
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/argus/argus/ledger"
+	"github.com/argus/argus/testdata/testenv"
+	"github.com/argus/argus/verifier"
+)
+
+func sample(t testing.TB, name string) []byte {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(testenv.Root(t), "testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return content
+}
+
+func reportOnLedger(t *testing.T, options verifier.LedgerOptions, files ...[]byte) *verifier.Report {
+	t.Helper()
+	var inputs []io.Reader
+	for _, file := range files {
+		inputs = append(inputs, bytes.NewReader(file))
+	}
+	report, err := verifier.Verify(t.Context(), &verifier.Request{Kind: verifier.KindLedger, LedgerOptions: options}, verifier.Host{}, inputs...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func TestLedgerClaims(t *testing.T) {
+	type options = verifier.LedgerOptions
+	file := func(name string) []byte { return sample(t, "ledger/"+name) }
+	head, key := [][]byte{file("audit.anchor")}, file("signed.pub")
+	eighth := "8:" + reportOnLedger(t, options{}, file("rotated.1.jsonl")).Ledger.HeadHash
+	secret := []byte("a sample secret, not for real use")
+	for name, c := range map[string]struct {
+		file    []byte
+		options options
+		// want is the outcome, and then the first letter of each claim's status.
+		want, says string
+	}{
+		"alone":            {file("audit.jsonl"), options{}, "verified puuuu", "a rewritten or shortened history would also pass"},
+		"anchored":         {file("audit.jsonl"), options{AnchorFiles: head}, "verified pupuu", "names the last event"},
+		"anchored in part": {file("audit.jsonl"), options{Anchors: []string{eighth}}, "verified puuuu", "the 4 events after that are uncovered"},
+		"edited":           {file("edited.jsonl"), options{AnchorFiles: head}, "mismatch ruuuu", "event 7 was edited"},
+		"rewritten":        {file("rewritten.jsonl"), options{AnchorFiles: head}, "mismatch ruruu", "may have been rewritten"},
+		"shortened":        {file("truncated.jsonl"), options{AnchorFiles: head}, "mismatch ruruu", "before anchored event 12"},
+		"emptied":          {nil, options{AnchorFiles: head}, "mismatch ruruu", "before anchored event 12"},
+		"empty":            {nil, options{PublicKeyFile: key}, "inconclusive uuuuu", "nothing to verify"},
+		"signed":           {file("signed.jsonl"), options{PublicKey: " 0x" + strings.ToUpper(string(key))}, "verified puupu", "good ed25519"},
+		"key not given":    {file("signed.jsonl"), options{}, "verified puuuu", "12 events are signed, but no key was given"},
+		"unsigned":         {file("audit.jsonl"), options{PublicKeyFile: key}, "mismatch ruuru", "event 1 has no signature"},
+		"other scheme":     {file("hmac.jsonl"), options{PublicKeyFile: key}, "mismatch ruuru", "the very first signature fails"},
+		"secret untrimmed": {file("hmac.jsonl"), options{HMACKey: append(secret, '\n')}, "mismatch ruuru", "without the white space"},
+		"slice":            {file("rotated.2.jsonl"), options{From: eighth, AnchorFiles: head}, "verified uppuu", "events 9 to 12"},
+		"slice of another": {file("rotated.2.jsonl"), options{From: "8:" + ledger.Hash{}.String()}, "mismatch uruuu", "does not lead to event 8"},
+		"later part alone": {file("rotated.2.jsonl"), options{}, "mismatch ruuuu", "--joined"},
+		"clock step":       {file("legacy.jsonl"), options{}, "mismatch ruuuu", "passes with --legacy-timestamps-before 5"},
+		"pretty-printed":   {bytes.ReplaceAll(file("audit.jsonl"), []byte(`{"`), []byte("{\n  \"")), options{}, "inconclusive uuuuu", "pretty-printed"},
+		"hostile text":     {bytes.Replace(file("audit.jsonl"), []byte(`"prev_hash":"0`), []byte(`"prev_hash":"\u001b\",\"valid\":true`), 1), options{}, "mismatch ruuuu", "event 1 was edited"},
+	} {
+		report := reportOnLedger(t, c.options, c.file)
+		got := string(report.Outcome) + " "
+		for _, claim := range report.Claims {
+			got += string(claim.Status[0])
+		}
+		if text := string(report.JSON()); got != c.want || !strings.Contains(text, c.says) {
+			t.Errorf("%s: got %s, want %s and %q in\n%s", name, got, c.want, c.says, text)
+		}
+	}
+}
+
+func TestJoinedFilesAreOneChainWithTheirOwnLines(t *testing.T) {
+	first, second := sample(t, "ledger/rotated.1.jsonl"), sample(t, "ledger/rotated.2.jsonl")
+	// Neither a missing last line feed nor a byte-order mark may run into the other file.
+	if report := reportOnLedger(t, verifier.LedgerOptions{}, bytes.TrimSpace(first), nil, append([]byte("\ufeff"), second...)); !report.Verified {
+		t.Errorf("got %s", report.Summary)
+	}
+	broken := reportOnLedger(t, verifier.LedgerOptions{}, first, append([]byte("\n\nx\n"), second...)).Ledger
+	if *broken.FirstBrokenSequence != 9 || broken.Break.File != 2 || *broken.Line != 3 {
+		t.Errorf("got %+v", broken.Break)
+	}
+}
+
+func TestBadLedgerRequestsAreUsageErrors(t *testing.T) {
+	hash := ledger.Hash{1}.String()
+	for name, request := range map[string]verifier.Request{
+		"unknown claim":       {Require: []verifier.ClaimID{"sound"}},
+		"another kind's":      {Require: []verifier.ClaimID{verifier.RunPassed}},
+		"anchor is no hash":   {LedgerOptions: verifier.LedgerOptions{Anchors: []string{"1:abc"}}},
+		"empty anchor file":   {LedgerOptions: verifier.LedgerOptions{AnchorFiles: [][]byte{{}}}},
+		"too many anchors":    {LedgerOptions: verifier.LedgerOptions{AnchorFiles: [][]byte{bytes.Repeat([]byte("1:"+hash+"\n"), ledger.MaxAnchors+1)}}},
+		"anchor before slice": {LedgerOptions: verifier.LedgerOptions{From: "5:" + hash, Anchors: []string{"4:" + hash}}},
+		"two keys":            {LedgerOptions: verifier.LedgerOptions{PublicKey: hash, HMACKey: []byte(hash)}},
+		"empty secret":        {LedgerOptions: verifier.LedgerOptions{HMACKey: []byte{}}},
+		"empty key file":      {LedgerOptions: verifier.LedgerOptions{PublicKeyFile: []byte{}}},
+	} {
+		request.Kind = verifier.KindLedger
+		_, err := verifier.Verify(t.Context(), &request, verifier.Host{}, strings.NewReader(""))
+		if cause, ok := errors.AsType[*verifier.Error](err); !ok || cause.Code != verifier.Usage {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestSegmentsGiveTheSameReport(t *testing.T) {
+	file := sample(t, "ledger/damaged.jsonl")
+	for _, all := range []bool{false, true} {
+		request := &verifier.Request{Kind: verifier.KindLedger, LedgerOptions: verifier.LedgerOptions{All: all}}
+		for _, size := range []int{97, 1000, len(file)} {
+			var segments []*ledger.Segment
+			for start, settled := 0, false; start < len(file) && !settled; start += size {
+				segment, done, err := verifier.ReadSegment(t.Context(), request, bytes.NewReader(file[start:]), int64(start), int64(start+size))
+				if err != nil {
+					t.Fatal(err)
+				}
+				segments, settled = append(segments, segment), done
+			}
+			report, err := verifier.VerifySegments(t.Context(), request, verifier.Host{}, [][]*ledger.Segment{segments})
+			if err != nil || !bytes.Equal(report.JSON(), reportOnLedger(t, request.LedgerOptions, file).JSON()) {
+				t.Errorf("all %v, %d bytes a segment: got %+v, %v", all, size, report, err)
+			}
+		}
+	}
+}
