@@ -25,6 +25,9 @@ export function toBlob(stored: Stored): Blob {
   return stored instanceof Blob ? stored : new Blob([stored as BlobPart]);
 }
 
+/** Chromium collects a Blob's stream that nothing holds, even with a read pending, and that read never ends. */
+const open = new Set<Reader>();
+
 /** Hands out a source in pieces of the size that the module asks for. */
 export class Reader {
   private readonly chunks: AsyncIterator<Uint8Array> | Iterator<Uint8Array>;
@@ -34,6 +37,7 @@ export class Reader {
     if (source instanceof Blob) this.chunks = blobChunks(source);
     else if (source instanceof Uint8Array) this.chunks = [source].values();
     else this.chunks = source[Symbol.asyncIterator]();
+    open.add(this);
   }
 
   /** Returns up to `size` bytes, and none only at the end. */
@@ -52,6 +56,7 @@ export class Reader {
 
   /** Releases the source, which the module may have stopped reading early. */
   close(): void {
+    open.delete(this);
     Promise.resolve(this.chunks.return?.()).catch(() => undefined);
   }
 

@@ -32,7 +32,8 @@ export class Runner {
   constructor(private readonly module: WebAssembly.Module) {}
 
   async run(job: Job, { signal, exchange, advance }: Context): Promise<Uint8Array<ArrayBuffer>> {
-    const readers = job.inputs.map((source) => new Reader(source));
+    const instance = this.idle.pop() ?? (await Instance.create(this.module));
+    const readers: Reader[] = [];
     let unpaused = 0;
     const read = async (input: number, size: number): Promise<Uint8Array> => {
       const reader = readers[input];
@@ -45,8 +46,8 @@ export class Runner {
       }
       return piece;
     };
-    const instance = this.idle.pop() ?? (await Instance.create(this.module));
     try {
+      for (const source of job.inputs) readers.push(new Reader(source));
       signal.throwIfAborted();
       return await instance.run(job.call, { read, exchange: (requests) => abortable(exchange(requests), signal) });
     } finally {
