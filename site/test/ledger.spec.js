@@ -41,12 +41,17 @@ test("an anchor and a key from the auditor catch what the chain cannot", async (
   await verifier.expectCommandRepeats();
 });
 
-test("pasted text is evidence, and rotated files join in the order shown", async ({ verifier, page }) => {
+test("pasted text is evidence, and rotated files are checked as a slice or joined in the order shown", async ({ verifier, page }) => {
   await page.getByLabel("Or paste text").fill(text("audit.jsonl").trim());
   await verifier.expectOutcomes("verified");
   await page.getByLabel("Or paste text").clear();
 
   await verifier.choose(sample("rotated.2.jsonl"));
+  const { sequence, event_hash: hash } = JSON.parse(text("rotated.1.jsonl").trim().split("\n").at(-1));
+  await page.getByLabel("Event before a slice").fill(`${sequence}:${hash}`);
+  await verifier.expectClaims({ slice_intact: "proved", intact: "unproved" });
+  await page.getByLabel("Event before a slice").clear();
+
   await verifier.give("add-files", sample("rotated.1.jsonl"));
   await verifier.expectOutcomes("mismatch", "verified");
   await page.getByLabel("These ledgers are one chain").check();
@@ -62,6 +67,8 @@ test("a large ledger is shared among Workers, shows progress and can be cancelle
   const sound = readFileSync(folder.path("large.jsonl"), "utf8");
   await verifier.choose(folder.write("large.jsonl", sound.replace('"i":11499,', '"i":0,')));
   await expect(page.locator(".neighbours .refuted strong")).toHaveText("Event 11,500");
+  const breakAt = parseFloat(await page.locator(".strip .break").getAttribute("x1"));
+  expect(breakAt).toBeCloseTo(80, 1); // at the end of what was read, before the fifth that was not
   await verifier.expectCommandRepeats();
 
   // The same stored file 500 times over makes five gigabytes that take no room.

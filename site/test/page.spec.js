@@ -34,6 +34,12 @@ test("the site offers the offline page for download", async ({ hosted, page }) =
   expect(hosted.requests.filter((url) => !url.endsWith("/verifier.html"))).toEqual([]);
 });
 
+test("every flag named beside a field is one of the command's", async ({ hosted, page }) => {
+  const named = await page.locator("#settings code, .inputs .flag").allTextContents();
+  expect(named.length).toBeGreaterThan(15);
+  expect(hosted.folder.run("argus verify --help").split(/[\s,]+/)).toEqual(expect.arrayContaining(named));
+});
+
 test("any change of input clears the verdict before the next can come", async ({ verifier, page }) => {
   await verifier.choose(audit);
   const reportsLeftAfter = (selector) =>
@@ -115,9 +121,11 @@ test("text from evidence and file names stays text", async ({ verifier, folder, 
 
 test("it works by keyboard, fits a phone, and prints the record", async ({ verifier, page }) => {
   await page.setViewportSize({ width: 320, height: 640 });
+  const chooser = page.waitForEvent("filechooser");
   await page.keyboard.press("Tab");
-  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), page.keyboard.press("Space")]);
-  await chooser.setFiles([testdata("ledger", "edited.jsonl"), testdata("certificate", "reveal.json"), testdata("timestamp", "pending.ots")]);
+  await expect(page.getByLabel("Choose files")).toBeFocused();
+  await page.keyboard.press("Space");
+  await (await chooser).setFiles([testdata("ledger", "edited.jsonl"), testdata("certificate", "reveal.json"), testdata("timestamp", "pending.ots")]);
   await verifier.expectOutcomes("mismatch", "inconclusive", "inconclusive");
   await expect(page.locator("#announcement")).toContainText("edited.jsonl: Not verified.");
   await page.locator(".neighbours details").first().waitFor();

@@ -14,7 +14,7 @@ import { timestampView } from "./timestamp.ts";
 import { verdictView } from "./verdict.ts";
 import "./report.css";
 
-export { claimsView, scenariosView, timelineView, verdictView };
+export { verdictView };
 
 /** What a page adds to a report, which itself names no file and quotes no payload. */
 export interface Extras {

@@ -1,7 +1,8 @@
 import type { CertificateReport, ScenarioReport } from "../../../wasm/js/src/index.ts";
 import { button, fill, h, type Child } from "../ui/dom.ts";
-import { number } from "../ui/format.ts";
+import { count, number } from "../ui/format.ts";
 import { hash } from "../ui/hash.ts";
+import { disclosure } from "../ui/lists.ts";
 import { icon } from "../ui/status.ts";
 import { rail, stop } from "./rail.ts";
 import { section } from "./section.ts";
@@ -42,7 +43,7 @@ export function scenariosView({ scenarios = [], tree = [], set }: CertificateRep
     "Scenarios and their Merkle tree",
     scenarios.length > PAGE_SIZE && h("p", { class: "row small muted pager" }, range, turn("Previous", -PAGE_SIZE), turn("Next", PAGE_SIZE)),
     h("div", { class: "merkle" }, leaves, picture),
-    h("p", { class: "small muted" }, "The icon says whether a file’s proof leads to the stated root. Its result is the document’s word unless the last claim above is proved."),
+    h("p", { class: "small muted" }, "The icon says whether a file’s proof leads to the stated root. Its result is the document’s word until that is proved to be on record."),
     trace,
   );
 }
@@ -65,9 +66,14 @@ function leafView(scenario: ScenarioReport, group: string, checked: boolean, onC
 function traceView(tree: string[][], leaf: number, path: string, statedRoot: string): HTMLElement {
   const nodes = tree.map((level, height) => level[leaf >> height] ?? "");
   const root = nodes.at(-1) ?? "";
+  const joins = nodes.slice(1).map((node, i) => h("li", {}, h("code", {}, `level ${i + 1}`), h("code", { class: "muted" }, node)));
   return rail(
-    stop(undefined, h("span", {}, "Hash of ", h("code", {}, path)), hash(nodes[0] ?? "")),
-    nodes.slice(1, -1).map((node, i) => stop(undefined, `Joined with its neighbour, level ${i + 1}`, hash(node))),
+    stop(
+      undefined,
+      h("span", {}, "Hash of ", h("code", {}, path)),
+      hash(nodes[0] ?? ""),
+      joins.length > 0 && disclosure(`${count(joins.length, "level")} up to the root`, h("ol", { class: "operations" }, joins)),
+    ),
     stop(undefined, h("strong", {}, "Root of the revealed files"), hash(root, statedRoot)),
     stop(undefined, h("strong", {}, "Root that the document states"), hash(statedRoot)),
   );

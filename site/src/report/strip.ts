@@ -5,56 +5,11 @@ import { number } from "../ui/format.ts";
 /** Up to this many events, each is a numbered cell. */
 const MAX_CELLS = 16;
 
-/** The share of the strip that stands for events whose number is not known. */
-const OPEN_END = 0.2;
+/** The percentage of the strip that stands for events whose number is not known. */
+const OPEN_END = 20;
 
-/** A ledger as a bar: its runs and breaks in proportion, and below it what is vouched for from outside. */
-export function stripView(ledger: LedgerReport, spans: Span[], checkpoint?: CheckpointReport): HTMLElement {
-  const events = spans.reduce((sum, span) => sum + span.events, 0);
-  const cutOff = spans.at(-1)?.kind === "truncated";
-  const unread = !cutOff && (ledger.map ? ledger.map_truncated === true : !ledger.valid);
-  const known = events === 0 ? 0 : cutOff || unread ? 1 - OPEN_END : 1;
-  const at = (count: number): string => `${(100 * known * count) / Math.max(events, 1)}%`;
-
-  const inCells = events <= MAX_CELLS;
-  const [runs, cells, marks]: [SVGElement[], Child[], SVGElement[]] = [[], [], []];
-  let before = 0;
-  for (const span of spans) {
-    const look = span.kind !== "sound" ? "broken" : span === spans[0] ? "sound" : "adrift";
-    runs.push(svg("rect", { class: look, x: at(before), width: at(span.events), height: "100%" }));
-    // Among a million events a break has no width, so it also gets a line.
-    if (look === "broken" && (!inCells || span.events === 0)) marks.push(vertical("break", at(before + span.events / 2)));
-    for (let i = 0; inCells && i < span.events; i++) {
-      cells.push(vertical("gap", at(before + i + 1)), svg("text", { x: at(before + i + 0.5), y: "50%" }, cellLabel(span, i)));
-    }
-    before += span.events;
-  }
-  const end = (cutOff || unread) && svg("rect", { class: cutOff ? "lost" : "unread", x: `${100 * known}%`, width: `${100 * (1 - known)}%`, height: "100%" });
-
-  const first = ledger.sound?.first_sequence ?? 1;
-  const bracket = (name: string, through = 0): Child =>
-    through > 0 && [
-      svg("svg", { class: "bracket", "aria-hidden": "true" }, svg("rect", { width: at(through - first + 1), height: "100%" })),
-      h("p", { class: "small vouched" }, `${name} through event ${number(through)}`),
-    ];
-  return h(
-    "figure",
-    { class: "strip" },
-    svg("svg", { class: "bar", "aria-hidden": "true" }, runs, cells, end, marks),
-    bracket("Anchored", ledger.anchored_through),
-    bracket("Timestamped", checkpoint?.timestamp && checkpoint.size),
-    legend([...runs, ...(end ? [end] : [])], !ledger.valid),
-  );
-}
-
-function cellLabel({ first_sequence: first, last_sequence: last = 0, events }: Span, i: number): string {
-  const consecutive = first !== undefined && last - first + 1 === events;
-  return consecutive && last < 1000 ? String(first + i) : "";
-}
-
-function vertical(look: string, x: string): SVGElement {
-  return svg("line", { class: look, x1: x, x2: x, y1: "0", y2: "100%" });
-}
+/** Breaks closer than this percentage would only be drawn over each other. */
+const RESOLUTION = 0.2;
 
 const meanings = {
   sound: "Sound",
@@ -64,8 +19,87 @@ const meanings = {
   unread: "Not checked past this point",
 };
 
-function legend(drawn: SVGElement[], broken: boolean): Child {
-  const used = Object.entries(meanings).filter(([look]) => drawn.some((shape) => shape.classList.contains(look)));
-  const swatch = (look: string): SVGElement => svg("svg", { "aria-hidden": "true" }, svg("rect", { class: look, width: "100%", height: "100%" }));
-  return broken && h("figcaption", { class: "row small muted" }, used.map(([look, meaning]) => h("span", {}, swatch(look), meaning)));
+type Look = keyof typeof meanings;
+
+/** Turns a count of events into a percentage of the strip. */
+type Scale = (events: number) => number;
+
+/** A ledger as a bar: its runs and breaks in proportion, and below it what is vouched for from outside. */
+export function stripView(ledger: LedgerReport, spans: Span[], checkpoint?: CheckpointReport): HTMLElement {
+  const events = spans.reduce((sum, span) => sum + span.events, 0);
+  const ending = endingOf(ledger, spans);
+  const at: Scale = (count) => ((ending ? 100 - OPEN_END : 100) * count) / Math.max(events, 1);
+  const bracket = (name: string, through = 0): Child =>
+    through > 0 && [
+      svg("svg", { class: "bracket", "aria-hidden": "true" }, block("span", 0, at(through - (ledger.sound?.first_sequence ?? 1) + 1))),
+      h("p", { class: "small vouched" }, `${name} through event ${number(through)}`),
+    ];
+  const adrift = spans.some((span, i) => i > 0 && span.kind === "sound");
+  return h(
+    "figure",
+    { class: "strip" },
+    svg(
+      "svg",
+      { class: "bar", "aria-hidden": "true" },
+      block("adrift", 0, at(events)),
+      block("sound", 0, at(ledger.sound?.events ?? 0)),
+      ending && block(ending, at(events), 100),
+      events <= MAX_CELLS ? cells(spans, at) : breaks(spans, at),
+    ),
+    bracket("Anchored", ledger.anchored_through),
+    bracket("Timestamped", checkpoint?.timestamp && checkpoint.size),
+    !ledger.valid && h("figcaption", { class: "row small muted" }, ledger.sound && key("sound"), key("broken"), adrift && key("adrift"), ending && key(ending)),
+  );
+}
+
+function endingOf({ valid, map, map_truncated: mapTruncated }: LedgerReport, spans: Span[]): Look | undefined {
+  if (spans.at(-1)?.kind === "truncated") return "lost";
+  return (map ? mapTruncated : !valid) ? "unread" : undefined;
+}
+
+/** Pairs each span with the number of events before it. */
+function* placed(spans: Span[]): Generator<[Span, number]> {
+  let before = 0;
+  for (const span of spans) {
+    yield [span, before];
+    before += span.events;
+  }
+}
+
+function cells(spans: Span[], at: Scale): Child {
+  return [...placed(spans)].map(([span, before]) => {
+    const { kind, events, first_sequence: first, last_sequence: last = 0 } = span;
+    const numbered = first !== undefined && last - first + 1 === events && last < 1000;
+    const cell = (_: unknown, i: number): Child => [
+      vertical("gap", at(before + i + 1)),
+      numbered && svg("text", { x: `${at(before + i + 0.5)}%`, y: "50%" }, String(first + i)),
+    ];
+    if (events === 0) return vertical("break", at(before));
+    return [kind !== "sound" && block("broken", at(before), at(before + events)), Array.from({ length: events }, cell)];
+  });
+}
+
+function breaks(spans: Span[], at: Scale): Child {
+  const drawn: Child[] = [];
+  let covered = -Infinity;
+  for (const [span, before] of placed(spans)) {
+    const [from, to] = [at(before), at(before + span.events)];
+    if (span.kind === "sound" || to < covered + RESOLUTION) continue;
+    // Among a million events a break has no width, so it also gets a line.
+    drawn.push(block("broken", from, to), vertical("break", from));
+    covered = to;
+  }
+  return drawn;
+}
+
+function block(look: string, from: number, to: number): SVGElement {
+  return svg("rect", { class: look, x: `${from}%`, width: `${to - from}%`, height: "100%" });
+}
+
+function vertical(look: string, x: number): SVGElement {
+  return svg("line", { class: look, x1: `${x}%`, x2: `${x}%`, y1: "0", y2: "100%" });
+}
+
+function key(look: Look): HTMLElement {
+  return h("span", {}, svg("svg", { "aria-hidden": "true" }, block(look, 0, 100)), meanings[look]);
 }

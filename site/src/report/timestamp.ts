@@ -34,7 +34,7 @@ export function timestampView(ots: OTSReport): Child {
   );
 }
 
-/** Cuts the path after each landmark. A hostile proof can be all landmarks, but has at most a few hundred steps. */
+/** Cuts the path after each landmark. */
 function legs(path: PathStep[]): { from?: PathStep; steps: PathStep[] }[] {
   const found: ReturnType<typeof legs> = [{ steps: [] }];
   for (const [i, step] of path.entries()) {

@@ -1,6 +1,7 @@
 import type { CertificateReport, Kind, Outcome, Report } from "../../../wasm/js/src/index.ts";
 import { h, type Child } from "../ui/dom.ts";
 import { icon, type Tone } from "../ui/status.ts";
+import { prose } from "./prose.ts";
 import { outcomeTones } from "./tones.ts";
 
 export const outcomeNames: Record<Outcome, string> = { verified: "Verified", mismatch: "Not verified", inconclusive: "Inconclusive" };
@@ -21,7 +22,7 @@ export const kindNames: Record<Kind, string> = {
 export function verdictView(report: Report, subject?: string): HTMLElement {
   const about = [kindNames[report.kind], subject && [" · ", h("bdi", {}, subject)]];
   return banner(outcomeTones[report.outcome], outcomeNames[report.outcome], about, [
-    h("p", { class: "summary" }, report.summary),
+    h("p", { class: "summary" }, prose(report.summary)),
     report.certificate && runTags(report.certificate),
   ]);
 }

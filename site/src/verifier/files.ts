@@ -1,5 +1,5 @@
-import { size } from "../ui/format.ts";
 import { h } from "../ui/dom.ts";
+import { size } from "../ui/format.ts";
 
 /** Room for every Bitcoin header. The module has its own, lower limits for the other files. */
 const MAX_WHOLE_FILE = 128_000_000;

@@ -1,12 +1,13 @@
 import { once } from "node:events";
-import { createReadStream, existsSync } from "node:fs";
+import { createReadStream, existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename } from "node:path";
-import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 import { dist } from "./paths.js";
 
 export { expect };
+
+const axeSource = readFileSync(new URL(import.meta.resolve("axe-core/axe.min.js")), "utf8");
 
 export const test = base.extend({
   needsChromium: [
@@ -47,11 +48,11 @@ export const test = base.extend({
 
 /** Scans the page as it stands with axe, in the light and the dark scheme. */
 export async function expectAccessible(page) {
-  const scan = () => new AxeBuilder({ page }).setLegacyMode();
-  const violations = [];
+  const scan = (options) => page.evaluate(async (only) => (await window.axe.run({ resultTypes: ["violations"], ...only })).violations, options);
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(axeSource);
   await page.emulateMedia({ colorScheme: "dark" });
-  violations.push(...(await scan().withRules("color-contrast").analyze()).violations);
+  const violations = await scan({ runOnly: ["color-contrast"] });
   await page.emulateMedia({ colorScheme: "light" });
-  violations.push(...(await scan().analyze()).violations);
+  violations.push(...(await scan()));
   expect(violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`))).toEqual([]);
 }
