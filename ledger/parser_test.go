@@ -97,6 +97,28 @@ func TestCanonicalFormAgreesWithTheReference(t *testing.T) {
 	}
 }
 
+func TestDecimalsNearTheShortestSpelling(t *testing.T) {
+	random, spotted := rand.New(rand.NewPCG(13, 13)), 0
+	const rounds = 20_000
+	for range rounds {
+		value := math.Pow(10, -5+22*random.Float64())
+		if random.IntN(4) == 0 {
+			value = math.Float64frombits(math.Float64bits(math.Ldexp(1, random.IntN(70)-16)) + random.Uint64N(5) - 2)
+		}
+		shortest := string(appendFloat(nil, value))
+		whole, fraction, _ := strings.Cut(shortest, ".")
+		if strings.Contains(shortest, "e") {
+			continue
+		}
+		spotted += int(count(isCanonicalDecimal([]byte(whole), []byte(fraction))))
+		stem, digit := shortest[:len(shortest)-1], strconv.Itoa(random.IntN(10))
+		agreeOnPayload(t, fmt.Appendf(nil, `{"":[%s,-%s,%s]}`, shortest, stem+digit, shortest+digit))
+	}
+	if spotted < rounds*3/4 {
+		t.Errorf("only %d of %d took the quick way", spotted, rounds)
+	}
+}
+
 func TestLongFloatsKeepTheirPoint(t *testing.T) {
 	for stored, want := range map[string]string{
 		"1" + strings.Repeat("0", 900) + "e-900":             "1.0",
