@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 type test int
@@ -42,8 +44,9 @@ func (c bodyCheck) failure(body []byte, id correlationID) string {
 		if !json.Valid(body) {
 			return fmt.Sprintf("%q does not hold: the body is not JSON", c.bullet)
 		}
-		field, found := lookUp(bytes.TrimSpace(body), c.field)
-		if !found || (c.test == exists && string(field) == "null") {
+		decoder := jsontext.NewDecoder(bytes.NewBuffer(body), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+		field := lookUp(decoder, c.field+".")
+		if field == nil || (c.test == exists && string(field) == "null") {
 			return fmt.Sprintf("%q does not hold: the body has no such field", c.bullet)
 		}
 		text = fieldText(field, c.test == equals)
@@ -76,27 +79,41 @@ func (c bodyCheck) pattern(id correlationID) (*regexp.Regexp, error) {
 	}))
 }
 
-// lookUp follows a dotted path, in which a number indexes an array.
-func lookUp(value json.RawMessage, path string) (json.RawMessage, bool) {
-	for step := range strings.SplitSeq(path, ".") {
-		var members map[string]json.RawMessage
-		var elements []json.RawMessage
-		index, notIndex := strconv.ParseUint(step, 10, 31)
-		switch {
-		case json.Unmarshal(value, &members) == nil && members[step] != nil:
-			value = members[step]
-		case notIndex == nil && json.Unmarshal(value, &elements) == nil && int(index) < len(elements):
-			value = elements[index]
-		default:
-			return nil, false
+// lookUp reads one value, which must be valid, and returns its part at a path
+// such as "a.0.b.", or nil. It makes one pass, however long the path.
+func lookUp(decoder *jsontext.Decoder, path string) (field []byte) {
+	if path == "" {
+		value, _ := decoder.ReadValue()
+		return bytes.Clone(value)
+	}
+	opening, _ := decoder.ReadToken()
+	inObject := opening.Kind() == '{'
+	if !inObject && opening.Kind() != '[' {
+		return nil
+	}
+	step, rest, _ := strings.Cut(path, ".")
+	wanted, notIndex := strconv.ParseUint(step, 10, 31)
+	for index := uint64(0); ; index++ {
+		if next := decoder.PeekKind(); next == '}' || next == ']' || next == 0 {
+			_, _ = decoder.ReadToken()
+			return field
+		}
+		onPath := notIndex == nil && index == wanted
+		if inObject {
+			name, _ := decoder.ReadToken()
+			onPath = name.String() == step
+		}
+		if onPath {
+			field = lookUp(decoder, rest) // the last of repeated names wins
+		} else {
+			_ = decoder.SkipValue()
 		}
 	}
-	return value, true
 }
 
 // fieldText is a string itself, and any other value as compact JSON. The
 // normal form also sorts keys and shortens numbers.
-func fieldText(field json.RawMessage, normal bool) string {
+func fieldText(field []byte, normal bool) string {
 	var value any
 	err := json.Unmarshal(field, &value) // fails only on a number beyond float64
 	if text, isString := value.(string); isString {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -37,7 +38,12 @@ var errUnknownTarget = errors.New("the config has no such entry under targets.ht
 // ParseConfig reads an argus-config.yaml. Keys that it does not use are ignored.
 func ParseConfig(data []byte) (*Config, error) {
 	config := new(Config)
-	if err := yaml.Unmarshal(data, config); err != nil {
+	err := yaml.Unmarshal(data, config)
+	if fault, ok := errors.AsType[*yaml.TypeError](err); ok {
+		// The library goes on to quote the value, which may be a misplaced token.
+		line, _, _ := strings.Cut(fault.Errors[0], ":")
+		return nil, fmt.Errorf("%s repeats a key, or has a value of the wrong type", line)
+	} else if err != nil {
 		return nil, err
 	}
 	if config.Targets.HTTP.BaseURL == "" && len(config.Targets.Named) == 0 {

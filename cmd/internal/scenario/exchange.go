@@ -15,7 +15,10 @@ import (
 // maxBodySize bounds a response, which is held in memory for the body checks.
 const maxBodySize = 64 << 20
 
-var errTimeout = errors.New("timed out")
+var (
+	errTimeout = errors.New("timed out")
+	errTooLong = fmt.Errorf("the response is longer than %d MiB", maxBodySize>>20)
+)
 
 // A bare transport follows no redirect and uses no proxy. On a reused
 // connection it would silently repeat a request that has an Idempotency-Key.
@@ -33,19 +36,25 @@ func (r *request) send(ctx context.Context, timeout time.Duration) (response, er
 	defer cancel(nil)
 	timer := time.AfterFunc(timeout, func() { cancel(errTimeout) })
 	defer timer.Stop()
-	var connected atomic.Bool
-	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) {
-		connected.Store(timer.Reset(timeout))
-	}})
+	var connected, answered atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn:              func(httptrace.GotConnInfo) { connected.Store(timer.Reset(timeout)) },
+		GotFirstResponseByte: func() { answered.Store(true) },
+	})
 
 	answer, err := r.roundTrip(ctx)
-	switch {
-	case err == nil || !errors.Is(context.Cause(ctx), errTimeout):
+	switch late := errors.Is(context.Cause(ctx), errTimeout); {
+	case err == nil || errors.Is(err, errTooLong):
 		return answer, err
-	case connected.Load():
+	case late && connected.Load():
 		return answer, fmt.Errorf("the response %w after %s", errTimeout, timeout)
+	case late:
+		return answer, fmt.Errorf("no connection within %s", timeout)
+	case answered.Load():
+		// The library's words quote the response, which may echo a credential.
+		return answer, errors.New("the response broke off, or is not HTTP")
 	}
-	return answer, fmt.Errorf("no connection within %s", timeout)
+	return answer, fmt.Errorf("no response: %w", err)
 }
 
 func (r *request) roundTrip(ctx context.Context) (response, error) {
@@ -56,15 +65,16 @@ func (r *request) roundTrip(ctx context.Context) (response, error) {
 	outgoing.Header = r.header
 	incoming, err := transport.RoundTrip(outgoing)
 	if err != nil {
-		return response{}, fmt.Errorf("no response: %w", err)
+		return response{}, err
 	}
 	defer incoming.Body.Close()
+	if incoming.StatusCode == http.StatusSwitchingProtocols {
+		// What follows is another protocol, and no timeout would end a read of it.
+		return response{status: incoming.StatusCode}, nil
+	}
 	body, err := io.ReadAll(io.LimitReader(incoming.Body, maxBodySize+1))
-	if err != nil {
-		return response{}, fmt.Errorf("the response broke off: %w", err)
-	}
 	if len(body) > maxBodySize {
-		return response{}, fmt.Errorf("the response is longer than %d MiB", maxBodySize>>20)
+		return response{}, errTooLong
 	}
-	return response{incoming.StatusCode, body}, nil
+	return response{incoming.StatusCode, body}, err
 }

@@ -1,11 +1,16 @@
 package scenario
 
 import (
+	"fmt"
 	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
 )
+
+// maxBullets bounds the work that a stranger's scenario can ask for, since each
+// check reads the whole response.
+const maxBullets = 1000
 
 var (
 	statusBullet = regexp.MustCompile(`(?i)^status(2?)\s*[=:]\s*([1-5]\d\d)\b(\s*(?:/|or\b)\s*[1-5]\d\d\b)?`)
@@ -26,7 +31,11 @@ type expectation struct {
 func parseExpectation(section string, mayRepeat bool) expectation {
 	var e expectation
 	var status, repeatStatus int
-	for _, bullet := range runnableBullets(section) {
+	bullets := runnableBullets(section)
+	if len(bullets) > maxBullets {
+		return expectation{statuses: []int{0}, defect: fmt.Sprintf("EXPECT has more than %d runnable bullets", maxBullets)}
+	}
+	for _, bullet := range bullets {
 		match := statusBullet.FindStringSubmatch(bullet)
 		if match == nil || (match[1] != "" && !mayRepeat) {
 			if check, ok := parseBodyCheck(bullet); ok {

@@ -138,7 +138,7 @@ func (r *Runner) judge(s *Scenario, id correlationID, responses []response, err 
 func (s *Scenario) notes(unfilled []string) []string {
 	var notes []string
 	for _, name := range unfilled {
-		notes = append(notes, fmt.Sprintf("${%s} was sent as written; --env %[1]s fills it", name))
+		notes = append(notes, fmt.Sprintf("${%s} was sent as written; --env %[1]s fills it, if it is set", name))
 	}
 	for _, bullet := range s.expect.ignored {
 		notes = append(notes, fmt.Sprintf("%q is not a check and was ignored", bullet))
