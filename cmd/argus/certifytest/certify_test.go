@@ -34,8 +34,12 @@ func TestResultsFromAnotherRunner(t *testing.T) {
 	m.argus(0, "v4 verdict", "certify", "run", "--artifact", artifact, "--junit", "cart.xml", "--junit", "pay.xml")
 
 	m.argus(2, "absent", "certify", "reveal", "-o", "absent/reveal.json")
+	m.argus(2, "must name a file", "certify", "reveal", "-o", "tests")
+	m.argus(2, "must name a file", "certify", "reveal", "-o", "")
 	m.wantRecords(4)
-	m.certify("reveal", "-o", "reveal.json")
+	m.write("certificate.json", m.argus(0, "to standard output", "certify", "certificate"))
+	m.argus(0, "", append([]string{"certificate", "verify", "certificate.json"}, m.sources()...)...)
+	m.write("reveal.json", m.argus(0, "", "certify", "reveal", "-o", "-", "--json"))
 	m.argus(0, "Earlier runs", append([]string{"anchor", "verify", "reveal.json", "--require", "run_passed,scenario_results"}, m.sources()...)...)
 	m.argus(2, "unsupported", "replay", "test_pay", "--against", artifact, "--reveal", "reveal.json", "--config", "config.yaml", "--extract", "out")
 	if m.read("out/test_pay.py") != m.read("tests/test_pay.py") {

@@ -111,7 +111,10 @@ func TestExtractStaysInItsFolder(t *testing.T) {
 		u.write("reveal.json", string(certificate.Marshal(u.resealed(path, "body"))))
 		u.argus(code, text, "replay", "--reveal", "reveal.json", "--extract", "out")
 	}
-	for _, path := range []string{"../escaped", "a/../../escaped", filepath.Join(u.dir, "escaped"), `..\escaped`, "", ".", ".Git/config", "a\nb"} {
+	for _, path := range []string{
+		"../escaped", "a/../../escaped", filepath.Join(u.dir, "escaped"), `..\escaped`, "", ".", "a\nb", strings.Repeat("a/", 600) + "a",
+		".Git/config", "a/.git./config", "GIT~1/config", "\u200c.git/config", ".vscode/tasks.json", ".envrc",
+	} {
 		if extract(2, "not a plain path", path); u.has("out") {
 			t.Fatalf("%q: something was written", path)
 		}

@@ -104,7 +104,7 @@ func (m *team) state() string {
 }
 
 // killOnWrite runs a step until it has changed its state or sent a new
-// transaction, and reports whether it had to be killed.
+// transaction, and reports whether it was killed before it had shown a verdict.
 func (m *team) killOnWrite(args []string) bool {
 	before, command := m.state(), m.command(append([]string{"certify"}, args...))
 	var output strings.Builder
@@ -121,7 +121,7 @@ func (m *team) killOnWrite(args []string) bool {
 			if err != nil && output.Len() > 0 && command.ProcessState.Exited() {
 				m.t.Fatalf("%v: %v\n%s", args, err, &output)
 			}
-			return err != nil
+			return err != nil && !strings.Contains(output.String(), "Verdict: passed")
 		case <-time.After(200 * time.Microsecond):
 			if !killed && m.state() != before {
 				killed = command.Process.Kill() == nil
@@ -139,9 +139,6 @@ func TestKilledAfterEachWrite(t *testing.T) {
 		for m.killOnWrite(args) {
 			if kills++; kills > 200 {
 				t.Fatalf("%v makes no progress", args)
-			}
-			if state := m.state(); args[0] == "run" && strings.Contains(state, `"runs"`) && !strings.Contains(state, `"unreported"`) {
-				return // killed after its last write, so another try would be a new run
 			}
 		}
 	}, func() {})

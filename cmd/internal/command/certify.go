@@ -45,8 +45,10 @@ and 3 is a record that some chain has yet to take: 'sync' tries again.`,
 			certifyStep("seal", "DIR", "freeze a folder of tests and anchor its root", certifySeal, commitmentFlag(), waitFlag()),
 			certifyStep("run", "", "run the sealed set and anchor the verdict", certifyRun, append(resultFlags(), commitmentFlag(), waitFlag(),
 				&cli.StringFlag{Name: "artifact", Usage: "the `DIGEST` of the build under test", Required: true})...),
-			certifyStep("certificate", "", "write a run's certificate, which shows no test", certifyCertificate, documentFlags()...),
+			certifyStep("certificate", "", "write a run's certificate, which shows no test", certifyCertificate, append(documentFlags(),
+				&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, not to standard output", TakesFile: true})...),
 			certifyStep("reveal", "", "anchor the reveal, then write out the tests; no run can follow", certifyReveal, append(documentFlags(), waitFlag(),
+				&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`; - is standard output", Required: true, TakesFile: true},
 				&cli.StringSliceFlag{Name: "without", Usage: "go ahead although this `CHAIN` cannot take the record"})...),
 			certifyStep("status", "", "list every anchor, and what failed", certifyStatus, commitmentFlag()),
 			certifyStep("sync", "", "retry missing anchors and upgrade pending receipts", certifySync, commitmentFlag(), waitFlag(),
@@ -77,15 +79,14 @@ func waitFlag() cli.Flag {
 func documentFlags() []cli.Flag {
 	return []cli.Flag{
 		commitmentFlag(),
-		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the document to `FILE`", Required: true, TakesFile: true},
 		&cli.StringFlag{Name: "run", Usage: "describe the run with this `ID`", DefaultText: "the revealed run, or the latest"},
 	}
 }
 
-// A stepAction does one step and says what came of it.
-type stepAction func(context.Context, *cli.Command, *issuer.Folder) (*render.Step, error)
+// A stepAction does one step, and ends as [finishStep] does.
+type stepAction func(context.Context, *cli.Command, *issuer.Folder) error
 
-// certifyStep gives every step the same folder, output and exit codes.
+// certifyStep gives every step the same folder and flags.
 func certifyStep(name, argument, usage string, action stepAction, flags ...cli.Flag) *cli.Command {
 	flags = append(flags,
 		&cli.StringFlag{Name: "state", Usage: "keep the state in this `DIR`", Value: ".argus-certify", Sources: cli.EnvVars("ARGUS_CERTIFY_STATE"), TakesFile: true},
@@ -100,27 +101,40 @@ func certifyStep(name, argument, usage string, action stepAction, flags ...cli.F
 		} else if argument != "" && cmd.NArg() != 1 {
 			return usageError("name exactly one folder of tests")
 		}
-		step, err := action(ctx, cmd, &issuer.Folder{
+		err := action(ctx, cmd, &issuer.Folder{
 			Dir: cmd.String("state"), Fetcher: networkHost(cmd).Fetcher, Wait: cmd.Duration("wait"),
 			Busy: func() { fmt.Fprintln(os.Stderr, "argus: waiting for another certify command to finish") },
 		})
 		if errors.Is(err, issuer.ErrNotAnchored) {
 			return failure{err, exitNotAnchored}
-		} else if err != nil {
-			return err
 		}
-		step.Format, step.Name = render.StepFormat, name
-		if cmd.Bool("json") {
-			err = printJSON(step)
-		} else {
-			_, err = os.Stdout.Write(step.Text(render.StyleFor(os.Stdout)))
-		}
-		if err != nil {
-			return err
-		}
-		return stepExitCode(step)
+		return err
 	}
 	return command
+}
+
+// finishStep returns a step's error, or else prints the step and returns its exit code.
+func finishStep(cmd *cli.Command, step *render.Step, err error) error {
+	if err == nil {
+		err = printStep(cmd, step)
+	}
+	if err != nil {
+		return err
+	}
+	return stepExitCode(step)
+}
+
+func printStep(cmd *cli.Command, step *render.Step) error {
+	step.Format, step.Name = render.StepFormat, cmd.Name
+	out := os.Stdout
+	if step.Document != nil && step.Document.Path == "" {
+		out = os.Stderr // the document has standard output to itself
+	}
+	if cmd.Bool("json") {
+		return printJSON(out, step)
+	}
+	_, err := out.Write(step.Text(render.StyleFor(out)))
+	return err
 }
 
 // stepExitCode puts a failed test first, so that a script which tolerates a

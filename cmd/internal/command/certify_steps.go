@@ -12,7 +12,6 @@ import (
 
 	"github.com/argus/argus/cmd/internal/render"
 	"github.com/argus/argus/cmd/internal/scenario"
-	"github.com/argus/argus/ledger/store"
 	"github.com/argus/argus/verifier/certificate"
 	"github.com/argus/argus/verifier/certificate/issuer"
 )
@@ -21,10 +20,10 @@ const defaultCriteria = "Every sealed test must pass."
 
 func stepOn(status ...*issuer.Status) *render.Step { return &render.Step{Commitments: status} }
 
-func certifyStart(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+func certifyStart(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) error {
 	chains, err := readChains(cmd.String("chains"))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	terms := issuer.Terms{
 		Commit: cmd.String("commit"), ImageDigests: cmd.StringSlice("image"),
@@ -32,16 +31,16 @@ func certifyStart(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) 
 	}
 	if cmd.IsSet("criteria") {
 		if terms.Criteria, err = readFile(cmd.String("criteria"), certificate.MaxDocumentSize); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if !cmd.IsSet("runner") {
 		if terms.RunnerDigest, err = ownDigest(); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	status, err := folder.Start(ctx, terms, chains)
-	return stepOn(status), err
+	return finishStep(cmd, stepOn(status), err)
 }
 
 func readChains(path string) (issuer.Chains, error) {
@@ -65,25 +64,25 @@ func ownDigest() (string, error) {
 	return hex.EncodeToString(digest[:]), err
 }
 
-func certifyRehearse(ctx context.Context, cmd *cli.Command, _ *issuer.Folder) (*render.Step, error) {
+func certifyRehearse(ctx context.Context, cmd *cli.Command, _ *issuer.Folder) error {
 	request, err := resultSource(cmd)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	files, err := issuer.ReadSet(cmd.Args().First())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	run := &issuer.RunReport{RunID: issuer.RunID(time.Now())}
 	run.Results, err = request.Runner(ctx, run.RunID, files)
 	run.Verdict, _ = issuer.Tally(run.Results)
-	return &render.Step{Run: run}, err
+	return finishStep(cmd, &render.Step{Run: run}, err)
 }
 
-func certifySeal(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+func certifySeal(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) error {
 	files, err := issuer.ReadSet(cmd.Args().First())
 	if err != nil {
-		return nil, err
+		return err
 	}
 	status, err := folder.Seal(ctx, cmd.String("commitment"), files)
 	step := stepOn(status)
@@ -93,57 +92,68 @@ func certifySeal(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (
 			step.Notes = append(step.Notes, fmt.Sprintf("%s cannot pass with --config: %s", file.Path, defect))
 		}
 	}
-	return step, err
+	return finishStep(cmd, step, err)
 }
 
-func certifyRun(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+func certifyRun(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) error {
 	request, err := resultSource(cmd)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	request.Artifact = cmd.String("artifact")
-	run, status, err := folder.Run(ctx, cmd.String("commitment"), request)
-	return &render.Step{Run: run, Commitments: []*issuer.Status{status}}, err
+	var step render.Step
+	request.Announce = func(run *issuer.RunReport, status *issuer.Status) error {
+		step = render.Step{Run: run, Commitments: []*issuer.Status{status}}
+		return printStep(cmd, &step)
+	}
+	if _, _, err := folder.Run(ctx, cmd.String("commitment"), request); err != nil {
+		return err
+	}
+	return stepExitCode(&step)
 }
 
-func certifyCertificate(_ context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+func certifyCertificate(_ context.Context, cmd *cli.Command, folder *issuer.Folder) error {
 	document, status, err := folder.Certificate(cmd.String("commitment"), cmd.String("run"))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	return writeDocument(cmd, document, document.RunID, status)
 }
 
-func certifyReveal(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
-	// A reveal cannot be undone, so a mistyped folder should stop it first.
-	if _, err := os.Stat(filepath.Dir(cmd.String("output"))); err != nil {
-		return nil, err
+func certifyReveal(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) error {
+	// A reveal cannot be undone, so a mistyped path should stop it first.
+	path := cmd.String("output")
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
+		return usageError("--output must name a file, or be - for standard output")
 	}
 	document, status, err := folder.Reveal(ctx, cmd.String("commitment"), cmd.String("run"), cmd.StringSlice("without"))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	return writeDocument(cmd, document, document.RunID, status)
 }
 
-func writeDocument(cmd *cli.Command, document any, runID string, status *issuer.Status) (*render.Step, error) {
+func writeDocument(cmd *cli.Command, document any, runID string, status *issuer.Status) error {
 	step := stepOn(status)
-	step.Document = &render.Document{Path: cmd.String("output"), RunID: runID}
-	return step, store.ReplaceFile(step.Document.Path, certificate.MarshalIndent(document), 0o666)
+	step.Document = &render.Document{Path: outputPath(cmd), RunID: runID}
+	return finishStep(cmd, step, writeOutput(step.Document.Path, certificate.MarshalIndent(document), 0o666))
 }
 
-func certifyStatus(_ context.Context, cmd *cli.Command, folder *issuer.Folder) (*render.Step, error) {
+func certifyStatus(_ context.Context, cmd *cli.Command, folder *issuer.Folder) error {
 	statuses, err := folder.Status(cmd.String("commitment"))
-	return stepOn(statuses...), err
+	return finishStep(cmd, stepOn(statuses...), err)
 }
 
-func certifySync(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (_ *render.Step, err error) {
+func certifySync(ctx context.Context, cmd *cli.Command, folder *issuer.Folder) (err error) {
 	var chains issuer.Chains
 	if cmd.IsSet("chains") {
 		if chains, err = readChains(cmd.String("chains")); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	statuses, err := folder.Sync(ctx, cmd.String("commitment"), chains)
-	return stepOn(statuses...), err
+	return finishStep(cmd, stepOn(statuses...), err)
 }

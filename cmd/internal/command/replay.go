@@ -82,7 +82,7 @@ func replay(ctx context.Context, cmd *cli.Command) error {
 	} else if err != nil {
 		return failure{err, exitNotVerified}
 	}
-	if err := printJSON(result); err != nil {
+	if err := printJSON(os.Stdout, result); err != nil {
 		return err
 	}
 	return result.ExitCode
@@ -196,11 +196,11 @@ func (r *replayResult) run(ctx context.Context, cmd *cli.Command, reveal *certif
 }
 
 // printJSON escapes, in JSON's own spelling, whatever could deceive on a terminal.
-func printJSON(value any) error {
+func printJSON(out *os.File, value any) error {
 	var text strings.Builder
 	for line := range strings.Lines(string(verifier.MarshalIndent(value))) {
 		text.WriteString(verifier.Printable(strings.TrimSuffix(line, "\n")) + "\n")
 	}
-	_, err := os.Stdout.WriteString(text.String())
+	_, err := out.WriteString(text.String())
 	return err
 }

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"regexp"
 	"strings"
 
 	"github.com/argus/argus/verifier"
@@ -18,7 +18,7 @@ import (
 func extract(files []certificate.SealedFile, dir string) error {
 	for _, file := range files {
 		if !isPlainPath(file.Path) {
-			return refuse("the sealed path '%s' is not a plain path inside a folder", certificate.Excerpt(file.Path))
+			return refuse("the sealed path '%s' is not a plain path inside a folder, or is hidden", certificate.Excerpt(file.Path))
 		}
 	}
 	if err := os.MkdirAll(dir, 0o750); err != nil {
@@ -37,11 +37,18 @@ func extract(files []certificate.SealedFile, dir string) error {
 	return nil
 }
 
-// isPlainPath also excludes .git, where a new file can make Git run a command.
+// maxPathLength is macOS's limit. It keeps a path from making folders without end.
+const maxPathLength = 1024
+
+// hiddenName finds dot files: a new one, under .git or .vscode for instance, can
+// make another program run a command. It sees through the characters that macOS
+// ignores and through Windows's short names, such as GIT~1.
+var hiddenName = regexp.MustCompile(`(^|/)\p{Cf}*\.|~\d+[. ]*/`)
+
 func isPlainPath(path string) bool {
 	_, err := filepath.Localize(path)
-	return err == nil && path != "." && !strings.Contains(path, `\`) && verifier.Printable(path) == path &&
-		!slices.Contains(strings.Split(strings.ToLower(path), "/"), ".git")
+	return err == nil && len(path) <= maxPathLength && !strings.Contains(path, `\`) &&
+		verifier.Printable(path) == path && !hiddenName.MatchString(path)
 }
 
 func extractFile(root *os.Root, file certificate.SealedFile) error {

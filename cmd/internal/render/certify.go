@@ -25,7 +25,7 @@ type Step struct {
 
 // A Document is a certificate or reveal that was written.
 type Document struct {
-	Path  string `json:"path"`
+	Path  string `json:"path"` // "" for standard output
 	RunID string `json:"run_id"`
 }
 
@@ -36,7 +36,7 @@ func (s *Step) Text(style Style) []byte {
 		p.runResults(s.Run)
 	}
 	if s.Document != nil {
-		p.line("Wrote the %s of run %s to %s.", s.Name, s.Document.RunID, s.Document.Path)
+		p.line("Wrote the %s of run %s to %s.", s.Name, s.Document.RunID, cmp.Or(s.Document.Path, "standard output"))
 	}
 	if len(s.Commitments) == 0 {
 		p.line("This was a rehearsal: nothing was bound or anchored.")

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -132,19 +133,38 @@ func (c *Chain) check(name string) (evm.Address, error) {
 	if !c.isEVM() {
 		return evm.Address{}, nil
 	}
-	key, err := c.key()
+	key, _, err := c.key()
 	if err != nil {
 		return fault(err)
 	}
 	return key.Address(), nil
 }
 
-func (c *Chain) key() (*evm.Key, error) {
+// key returns the signing key, and its hex digits in lower case.
+func (c *Chain) key() (key *evm.Key, digits string, err error) {
 	text, err := store.ReadSecret(c.KeyFile)
+	if err != nil {
+		return nil, "", err
+	}
+	digits = strings.TrimPrefix(strings.ToLower(strings.TrimSpace(string(asUTF8(text)))), "0x")
+	key, err = evm.ParseKey(digits)
+	return key, digits, err
+}
+
+// secrets lists, in lower case, the texts of the chain that must not be published.
+func (c *Chain) secrets() ([]string, error) {
+	if !c.isEVM() {
+		return nil, nil
+	}
+	_, digits, err := c.key()
 	if err != nil {
 		return nil, err
 	}
-	return evm.ParseKey(string(asUTF8(text)))
+	node, err := source.NewNode(nil, c.RPC)
+	if address := strings.TrimSuffix(c.RPC, "/"); err == nil && !strings.EqualFold(address, node.Name()) {
+		return []string{digits, strings.ToLower(address)}, nil
+	}
+	return []string{digits}, err
 }
 
 // A fixedChain is a chain as a certification holds it.

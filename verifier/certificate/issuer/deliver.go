@@ -57,10 +57,13 @@ func (f *Folder) Sync(ctx context.Context, id string, chains Chains) ([]*Status,
 		if err := c.reconnect(moved); err != nil {
 			return nil, err
 		}
-		if err := c.finishRuns(ctx); err != nil {
+		if err := c.deliver(ctx); err != nil {
 			return nil, err
 		}
 		if err := c.upgradeStamps(ctx); err != nil {
+			return nil, err
+		}
+		if err := c.markReported(); err != nil {
 			return nil, err
 		}
 		statuses = append(statuses, c.status())
@@ -162,7 +165,7 @@ func (c *courier) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	key, err := c.chain.key()
+	key, _, err := c.chain.key()
 	if err != nil {
 		return err
 	}

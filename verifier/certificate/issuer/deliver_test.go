@@ -19,7 +19,7 @@ import (
 func TestStoppedAfterEachWrite(t *testing.T) {
 	w := newWorld(t)
 	w.chains["main"].RecordRuns = true
-	stopped, stops := errors.New("stopped"), 0
+	stopped, stops, announced := errors.New("stopped"), 0, false
 	states := func() (all string) {
 		for _, path := range must(filepath.Glob(filepath.Join(w.Dir, "*", stateFile))) {
 			all += string(must(os.ReadFile(path)))
@@ -30,11 +30,12 @@ func TestStoppedAfterEachWrite(t *testing.T) {
 		func() error { _, err := w.Start(w.ctx, terms, w.chains); return err },
 		func() error { _, err := w.Seal(w.ctx, "", twoFiles); return err },
 		func() error {
-			if runs := must(w.choose("")).Runs; len(runs) == 1 && runs[0].Unreported == nil {
-				return nil // the stop came after the step's last write
+			if announced {
+				return nil // a caller that has its result does not ask again
 			}
-			_, _, err := w.Run(w.ctx, "", passing)
-			return err
+			request := passing
+			request.Announce = func(*RunReport, *Status) error { announced = true; return nil }
+			return w.tryRun(request)
 		},
 		func() error { _, _, err := w.Reveal(w.ctx, "", "", nil); return err },
 	} {

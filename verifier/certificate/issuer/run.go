@@ -37,6 +37,9 @@ type RunRequest struct {
 	// Source identifies what Runner reads, such as the hash of a report. A request
 	// with the Artifact and Source of a run that was cut short finishes that run.
 	Source string
+	// Announce, if set, passes the result on. Until it has succeeded the run counts
+	// as cut short, so a caller that never saw a result can repeat its request.
+	Announce func(*RunReport, *Status) error
 }
 
 // A RunReport is the answer to a [RunRequest].
@@ -78,7 +81,15 @@ func (f *Folder) Run(ctx context.Context, id string, request RunRequest) (*RunRe
 		if err := c.kept(VerdictRecord, last.ResultsSHA256, &report.Results); err != nil {
 			return err
 		}
-		return c.finishRuns(ctx)
+		if err := c.deliver(ctx); err != nil {
+			return err
+		}
+		if request.Announce != nil {
+			if err := request.Announce(report, c.status()); err != nil {
+				return err
+			}
+		}
+		return c.markReported()
 	})
 	if err != nil {
 		return nil, nil, err
@@ -94,10 +105,10 @@ func (c *certification) wasCutShort(request RunRequest) bool {
 	return last.Unreported != nil && *last.Unreported == request.Source && last.ArtifactDigest == request.Artifact
 }
 
-// finishRuns delivers what is queued, after which no run counts as cut short.
-func (c *certification) finishRuns(ctx context.Context) error {
-	if err := c.deliver(ctx); err != nil || !slices.ContainsFunc(c.Runs, func(r *run) bool { return r.Unreported != nil }) {
-		return err
+// markReported makes the next request a new run.
+func (c *certification) markReported() error {
+	if !slices.ContainsFunc(c.Runs, func(r *run) bool { return r.Unreported != nil }) {
+		return nil
 	}
 	return c.update(func() {
 		for _, r := range c.Runs {

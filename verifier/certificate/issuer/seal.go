@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -28,9 +29,14 @@ var errSetTooLarge = fmt.Errorf("the set is too large: its reveal would pass the
 // A file's id is the **ID** in its Metadata. In a set of tests for another
 // runner, where no file has one, it is the file's name less the extension.
 func ReadSet(dir string) ([]certificate.SealedFile, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
 	var files []certificate.SealedFile
-	tree, room := os.DirFS(dir), int64(maxSetSize)
-	err := fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
+	tree, room := root.FS(), int64(maxSetSize)
+	err = fs.WalkDir(tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		hidden := name != "." && strings.HasPrefix(path.Base(name), ".")
 		switch {
 		case err == nil && hidden && entry.IsDir():
@@ -101,6 +107,7 @@ func assignIDs(files []certificate.SealedFile) error {
 
 // Seal freezes the files from [ReadSet] and anchors their root. Later runs use
 // the frozen copy. Sealing the same files again only finishes the anchoring.
+// A file that holds a chain's key, or a URL that may hold an API key, is refused.
 func (f *Folder) Seal(ctx context.Context, id string, files []certificate.SealedFile) (*Status, error) {
 	tree := certificate.NewTree(files)
 	if tree == nil {
@@ -118,6 +125,9 @@ func (f *Folder) Seal(ctx context.Context, id string, files []certificate.Sealed
 			return fmt.Errorf("seal is refused: %s is sealed already, with other files; start a new commitment for these", c.id())
 		}
 		if c.Set == nil {
+			if err := c.refuseSecrets(files); err != nil {
+				return err
+			}
 			sum, err := c.keep(SetRecord, files)
 			if err != nil {
 				return err
@@ -128,6 +138,23 @@ func (f *Folder) Seal(ctx context.Context, id string, files []certificate.Sealed
 		}
 		return c.deliver(ctx)
 	})
+}
+
+// refuseSecrets catches a signing key or a chains.json that lies among the tests.
+func (s *state) refuseSecrets(files []certificate.SealedFile) error {
+	for _, name := range slices.Sorted(maps.Keys(s.Chains)) {
+		secrets, err := s.Chains[name].secrets()
+		if err != nil {
+			return fmt.Errorf("chain %s: %w", name, err)
+		}
+		for _, file := range files {
+			body := strings.ToLower(file.Body)
+			if slices.ContainsFunc(secrets, func(secret string) bool { return strings.Contains(body, secret) }) {
+				return fmt.Errorf("seal is refused: %s holds the signing key or the full URL of chain %s, which a reveal would publish", file.Path, name)
+			}
+		}
+	}
+	return nil
 }
 
 func revealSize(files []certificate.SealedFile) int {

@@ -45,8 +45,8 @@ type commitment struct {
 type run struct {
 	certificate.Verdict
 	ResultsSHA256 string `json:"results_sha256"`
-	// Unreported holds the run's Source until a command has gone through its
-	// anchoring, so that repeating a killed command does not make a second run.
+	// Unreported holds the run's Source until a command has shown its result,
+	// so that repeating a killed command does not make a second run.
 	Unreported *string `json:"unreported,omitzero"`
 }
 

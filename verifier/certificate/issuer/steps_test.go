@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/argus/argus/ots"
+	"github.com/argus/argus/testdata/testenv/anvil"
 	"github.com/argus/argus/verifier/certificate"
 )
 
@@ -96,6 +97,36 @@ func TestRunnerMustAnswerForEveryFile(t *testing.T) {
 	wantError(t, w.tryRun(RunRequest{Artifact: artifact, Runner: func(context.Context, string, []certificate.SealedFile) ([]Result, error) {
 		return []Result{{ID: "a", Outcome: certificate.Passed}, {ID: "a", Outcome: certificate.Passed}}, nil
 	}}), "not those of the 2 sealed files")
+	w.wantSeries("Commitment Set")
+}
+
+func TestARunCountsAsCutShortUntilItIsAnnounced(t *testing.T) {
+	w := newWorld(t)
+	w.start()
+	w.seal()
+	unheard := passing
+	unheard.Announce = func(*RunReport, *Status) error { return errors.New("broken pipe") }
+	wantError(t, w.tryRun(unheard), "broken pipe")
+	for _, resumed := range []bool{true, false} {
+		if report, _, err := w.Run(w.ctx, "", passing); must(report, err).Resumed != resumed {
+			t.Errorf("resumed is not %v", resumed)
+		}
+	}
+	w.wantSeries("Commitment Set Verdict Verdict")
+}
+
+func TestSecretsAreNotSealed(t *testing.T) {
+	w := newWorld(t)
+	w.chains["main"].RPC += "/?key=Hush"
+	w.start()
+	seal := func(body string) error {
+		_, err := w.Seal(w.ctx, "", []certificate.SealedFile{{ID: "a", Path: "a.txt", Body: body}})
+		return err
+	}
+	for _, secret := range []string{"0x" + strings.ToUpper(anvil.Key), w.chains["main"].RPC} {
+		wantError(t, seal(`"`+secret+`"`), "a.txt holds the signing key or the full URL of chain main")
+	}
+	succeed(seal(w.node.URL + " " + anvil.Address))
 	w.wantSeries("Commitment Set")
 }
 
