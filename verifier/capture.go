@@ -20,7 +20,8 @@ type Captured struct {
 	// Report is the check that was made through the caller's sources.
 	Report *Report `json:"report"`
 	// Evidence is the file for [CertificateOptions].Evidence, which may be handed
-	// to anyone. It is empty if the check was inconclusive or read nothing.
+	// to anyone. It is empty if the check read nothing, or was inconclusive with
+	// something left unread.
 	Evidence string `json:"evidence,omitzero"`
 	// TrustedBlocks is the file for [TimestampOptions].TrustedBlocksFile: the
 	// block hashes as the caller's sources gave them. It is worth something only
@@ -75,9 +76,11 @@ func capture(ctx context.Context, request Request, host Host, input io.Reader) (
 	}
 	report.decide()
 	captured := &Captured{Report: report}
-	// Evidence of a contradiction is worth keeping. Half of what is needed would
-	// only be found wanting later, when the chain may be gone.
-	if report.Outcome == OutcomeInconclusive || !captured.save(ctx, sources) {
+	// Evidence of a contradiction is worth keeping, and so is all there is of a weak
+	// document. Half of what is needed would only be found wanting later, when the
+	// chain may be gone.
+	unread := slices.ContainsFunc(report.Checks, func(check Check) bool { return check.Status == Unreachable })
+	if report.Outcome == OutcomeInconclusive && unread || !captured.save(ctx, sources) {
 		return captured, nil
 	}
 	return captured, captured.rehearse(ctx, request, document)

@@ -105,7 +105,8 @@ func compareDigest(ctx context.Context, proof *ots.Proof, file io.Reader, given 
 		got = hasher.Sum(nil)
 	case given != "":
 		subject, hint = "the given", ""
-		got, err = hex.DecodeString(strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(given), "")), "0x"))
+		digits := strings.TrimPrefix(strings.ToLower(strings.Join(strings.Fields(given), "")), proof.FileHash.String()+":")
+		got, err = hex.DecodeString(strings.TrimPrefix(digits, "0x"))
 		if err != nil || len(got) != len(want) {
 			return check, usageError("this proof is of a %s digest, so the digest given must be %d hex digits", proof.FileHash, 2*len(want))
 		}

@@ -14,7 +14,7 @@ type TimestampOptions struct {
 	// BitcoinHeaders is a JSON table from height to Merkle root, or 80-byte
 	// headers, raw or in hex.
 	BitcoinHeaders []byte `json:"btc_headers,omitzero"`
-	// BitcoinURL is an Esplora explorer or, with a password and no path, Bitcoin Core.
+	// BitcoinURL is an Esplora explorer or Bitcoin Core.
 	BitcoinURL string `json:"btc_url,omitzero"`
 
 	// TrustedBlocks are Bitcoin or EVM blocks as "[CHAIN] [HEIGHT:]HASH". An

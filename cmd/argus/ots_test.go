@@ -102,6 +102,24 @@ func TestStampWritesNothingWithoutAQuorum(t *testing.T) {
 	user.run(0, "HTTP status 404", "stamp", "-c", good, "-c", broken, "-m", "1", "a")
 }
 
+func TestStampStandardInput(t *testing.T) {
+	user := newOTSUser(t)
+	calendar := testenv.Listen(t, new(testenv.Calendar))
+	command := exec.Command(testenv.Command(t, "argus"), "ots", "stamp", "-c", calendar, "--timeout", "5", "-")
+	command.Dir, command.Env, command.Stdin = user.dir, user.env, strings.NewReader("piped")
+	proof, err := command.Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	user.write("a", "piped")
+	user.write("a.ots", string(proof))
+	user.run(1, "proved    content_bound  the file's sha256 digest", "verify", "a.ots")
+	user.run(2, "standard input alone", "stamp", "-c", calendar, "a.ots", "-")
+	user.run(2, "positive duration", "stamp", "-c", calendar, "--timeout", "0", "a.ots")
+	user.run(2, "upgraded in place", "upgrade", "-c", calendar, "-")
+	user.run(2, "empty value", "upgrade", "-c", calendar, "--btc-headers", "", "a.ots")
+}
+
 func TestRealProofAgainstEachSource(t *testing.T) {
 	user := newOTSUser(t)
 	vectors, service := testenv.Shared(t, "vectors", "ots"), testenv.Listen(t, testenv.MainnetExplorer(t))

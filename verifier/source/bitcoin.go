@@ -81,8 +81,8 @@ type BitcoinConfig struct {
 	// File is the caller's own: a JSON table from height to Merkle root, or
 	// headers, raw or in hex.
 	File []byte
-	// URL is the caller's own: Bitcoin Core if it has a password and no path,
-	// and otherwise an Esplora explorer. It is read through Fetcher.
+	// URL is the caller's own: an Esplora explorer or Bitcoin Core. It is read
+	// through Fetcher.
 	URL     string
 	Fetcher Fetcher
 	// Evidence holds headers that may come from the party under audit. One

@@ -18,6 +18,8 @@ const (
 // bitcoinCore is a node's JSON-RPC. A pruned node will do: it keeps every header.
 type bitcoinCore struct{ endpoint }
 
+func (c bitcoinCore) title() string { return "the Bitcoin node at " + c.name }
+
 func (c bitcoinCore) hashRequest(height uint64) Request {
 	return c.postJSON(fmt.Appendf(nil, `{"id":1,"method":"getblockhash","params":[%d]}`, height), maxBitcoinAnswer)
 }
@@ -43,7 +45,7 @@ func (bitcoinCore) text(answer Response) (string, error) {
 	case code != 0:
 		return "", fmt.Errorf("RPC error %d", code)
 	case answer.Status != 200:
-		return "", statusError(answer.Status)
+		return "", bitcoinStatusError(answer.Status)
 	case err != nil:
 		return "", errors.New("its answer is not JSON-RPC")
 	}

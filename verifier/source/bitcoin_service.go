@@ -16,10 +16,23 @@ import (
 // reported by its status and not by its length.
 const maxBitcoinAnswer = 1 << 20
 
-var errNoBlock = errors.New("it has no such block")
+var (
+	errNoBlock = errors.New("it has no such block")
+	// errOtherAPI is what each kind of service makes of the other's requests.
+	errOtherAPI = errors.New("it has no such block, or no API at this address; an explorer's usually ends in /api, and Bitcoin Core wants a password")
+)
+
+func bitcoinStatusError(status int) error {
+	if status == 404 || status == 405 || status == 501 {
+		return errOtherAPI
+	}
+	return statusError(status)
+}
 
 // A bitcoinAPI is how one kind of service is asked for a hash and a header.
 type bitcoinAPI interface {
+	// title names the service in a sentence, without credentials.
+	title() string
 	hashRequest(height uint64) Request
 	headerRequest(hash chainhash.Hash) Request
 	// text returns the hex that an answer to either request holds.
@@ -28,8 +41,9 @@ type bitcoinAPI interface {
 
 // A bitcoinService reads an explorer or a node, asking once for each height.
 type bitcoinService struct {
-	api     bitcoinAPI
-	name    string
+	api bitcoinAPI
+	// untried is the other kind of service, until one of the two has been understood.
+	untried bitcoinAPI
 	fetcher Fetcher
 	pins    []ots.Pin
 	known   map[uint64]*serviceLookup
@@ -51,10 +65,10 @@ func newBitcoinService(address string, fetcher Fetcher, pins []ots.Pin) (*bitcoi
 	if fetcher == nil {
 		return nil, errors.New("it is a URL, and this host has no network: give a file of headers")
 	}
-	service := &bitcoinService{api: esplora{at}, name: "the explorer at " + at.name, fetcher: fetcher, pins: pins, known: map[uint64]*serviceLookup{}}
-	// Bitcoin Core always wants a password, and serves at the top of its host.
+	service := &bitcoinService{api: esplora{at}, untried: bitcoinCore{at}, fetcher: fetcher, pins: pins, known: map[uint64]*serviceLookup{}}
+	// Bitcoin Core itself wants a password, and serves at the top of its host.
 	if at.authorization != "" && strings.Trim(at.url.Path, "/") == "" {
-		service.api, service.name = bitcoinCore{at}, "the Bitcoin node at "+at.name
+		service.api, service.untried = service.untried, service.api
 	}
 	return service, nil
 }
@@ -67,24 +81,44 @@ func (s *bitcoinService) find(ctx context.Context, queries []BitcoinQuery) []Bit
 			fresh = append(fresh, s.known[query.Height])
 		}
 	}
-	s.ask(ctx, fresh, func(l *serviceLookup) Request { return s.api.hashRequest(l.height) }, s.readHash)
+	s.askHashes(ctx, fresh)
 	hashed := slices.DeleteFunc(fresh, func(l *serviceLookup) bool { return l.err != nil })
 	s.ask(ctx, hashed, func(l *serviceLookup) Request { return s.api.headerRequest(l.hash) }, s.readHeader)
 	if explorer, ok := s.api.(esplora); ok {
 		// Some explorers, and stand-ins made for OneDroid's CLI, serve no raw headers.
-		headerless := slices.DeleteFunc(hashed, func(l *serviceLookup) bool { return !errors.Is(l.err, errNoBlock) })
-		s.ask(ctx, headerless, explorer.summaryRequest, func(l *serviceLookup, answer Response) error {
-			return explorer.readSummary(l, answer, s.name)
-		})
+		headerless := slices.DeleteFunc(hashed, func(l *serviceLookup) bool { return !errors.Is(l.err, errNoBlock) && !errors.Is(l.err, errOtherAPI) })
+		s.ask(ctx, headerless, explorer.summaryRequest, explorer.readSummary)
 	}
 	answers := make([]BitcoinAnswer, len(queries))
 	for i, query := range queries {
 		lookup := s.known[query.Height]
 		if answers[i].Block = lookup.block; lookup.err != nil {
-			answers[i].Err = fmt.Errorf("%s, asked for block %d: %w", s.name, query.Height, lookup.err)
+			answers[i].Err = fmt.Errorf("%s, asked for block %d: %w", s.api.title(), query.Height, lookup.err)
 		}
 	}
 	return answers
+}
+
+// askHashes corrects the guess made from the address: an explorer can be behind
+// a password, and a hosted node can take its key in the path.
+func (s *bitcoinService) askHashes(ctx context.Context, lookups []*serviceLookup) {
+	request := func(l *serviceLookup) Request { return s.api.hashRequest(l.height) }
+	s.ask(ctx, lookups, request, s.readHash)
+	if len(lookups) == 0 || s.untried == nil {
+		return
+	}
+	guess, other := s.api, s.untried
+	s.untried = nil
+	if slices.ContainsFunc(lookups, func(l *serviceLookup) bool { return !errors.Is(l.err, errOtherAPI) }) {
+		return
+	}
+	s.api = other
+	probe := s.fetcher.Fetch(ctx, []Request{request(lookups[0])})[0]
+	if err := s.readHash(lookups[0], probe); err != nil && !errors.Is(err, errNoBlock) {
+		s.api = guess
+		return
+	}
+	s.ask(ctx, lookups, request, s.readHash)
 }
 
 func (s *bitcoinService) ask(ctx context.Context, lookups []*serviceLookup, request func(*serviceLookup) Request, read func(*serviceLookup, Response) error) {
@@ -124,7 +158,7 @@ func (s *bitcoinService) readHeader(lookup *serviceLookup, answer Response) erro
 	if err := header.CheckWork(lookup.height); err != nil {
 		return fmt.Errorf("its header is not from Bitcoin's main network: %w", err)
 	}
-	lookup.block = blockOf(header, lookup.height, LevelHeader, s.name)
+	lookup.block = blockOf(header, lookup.height, LevelHeader, s.api.title())
 	if slices.ContainsFunc(s.pins, func(pin ots.Pin) bool {
 		return pin.Hash == lookup.hash && (!pin.HasHeight || pin.Height == lookup.height)
 	}) {

@@ -53,6 +53,17 @@ func answering(status int, body string) http.HandlerFunc {
 	}
 }
 
+// only leaves an [testenv.Explorer] with one of its two interfaces.
+func only(method string, handler http.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == method {
+			handler.ServeHTTP(w, r)
+		} else {
+			w.WriteHeader(http.StatusNotFound)
+		}
+	}
+}
+
 func TestEachBitcoinSourceReachesItsLevel(t *testing.T) {
 	header, run, mainnet := testenv.MainnetHeader(t, stampHeight), testenv.MainnetRun(t), testenv.MainnetExplorer(t)
 	table := string(mainnet.RootTable())
@@ -76,6 +87,8 @@ func TestEachBitcoinSourceReachesItsLevel(t *testing.T) {
 		"explorer and a pin":           {pinned, source.LevelLinked},
 		"explorer without headers":     {served(explorerURL, explorerWith(headerless)), source.LevelRoot},
 		"node":                         {served(coreURL, mainnet), source.LevelHeader},
+		"explorer behind a password":   {served(coreURL, only(http.MethodGet, mainnet)), source.LevelHeader},
+		"node with a path":             {served(coreURL+"/wallet/audit", only(http.MethodPost, mainnet)), source.LevelHeader},
 	} {
 		block := findStamp(t, c.config).Block
 		if block == nil || block.Level != c.want || block.Root != header.MerkleRoot() || block.HeightAssumed {
@@ -155,6 +168,7 @@ func TestFaultyBitcoinServices(t *testing.T) {
 		"the trusted hash is":            forked,
 		"node.example:8332, asked for b": served(coreURL, new(testenv.Explorer)),
 		"refuses access":                 served("http://me:5eed@node.example", mainnet),
+		"wants a password":               served("http://node.example", only(http.MethodPost, mainnet)),
 		"still starting":                 served(coreURL, answering(500, `{"error":{"code":-28}}`)),
 		"RPC error -32601":               served(coreURL, answering(404, `{"error":{"code":-32601}}`)),
 		"not JSON-RPC":                   served(coreURL, answering(200, "<html>")),

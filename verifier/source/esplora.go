@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"errors"
 	"strconv"
 
@@ -10,6 +11,8 @@ import (
 
 // esplora is the REST API of blockstream.info and mempool.space.
 type esplora struct{ endpoint }
+
+func (e esplora) title() string { return "the explorer at " + e.name }
 
 func (e esplora) hashRequest(height uint64) Request {
 	return e.request("GET", "block-height/"+strconv.FormatUint(height, 10), maxBitcoinAnswer)
@@ -24,16 +27,16 @@ func (e esplora) summaryRequest(lookup *serviceLookup) Request {
 }
 
 func (esplora) text(answer Response) (string, error) {
-	switch answer.Status {
-	case 200:
+	switch {
+	case answer.Status == 200:
 		return string(answer.Body), nil
-	case 404:
+	case answer.Status == 404 && bytes.HasPrefix(answer.Body, []byte("Block not found")):
 		return "", errNoBlock
 	}
-	return "", statusError(answer.Status)
+	return "", bitcoinStatusError(answer.Status)
 }
 
-func (e esplora) readSummary(lookup *serviceLookup, answer Response, source string) error {
+func (e esplora) readSummary(lookup *serviceLookup, answer Response) error {
 	text, err := e.text(answer)
 	if err != nil {
 		return err
@@ -48,6 +51,6 @@ func (e esplora) readSummary(lookup *serviceLookup, answer Response, source stri
 	if err != nil || !ok || summary.Height != lookup.height {
 		return errors.New("its answer does not give that block's Merkle root")
 	}
-	lookup.block = &BitcoinBlock{Height: lookup.height, Root: root, Hash: lookup.hash, Time: int64(summary.Timestamp), Level: LevelRoot, Source: source}
+	lookup.block = &BitcoinBlock{Height: lookup.height, Root: root, Hash: lookup.hash, Time: int64(summary.Timestamp), Level: LevelRoot, Source: e.title()}
 	return nil
 }

@@ -77,6 +77,11 @@ func applyStampedFileFlags(cmd *cli.Command, j *job) error {
 		}
 		j.inputs = []string{cmd.String("file")}
 	}
+	// A second reader would find it drained, and take it for an empty file.
+	others := []string{j.name, cmd.String("btc-headers"), cmd.String("trusted-blocks"), cmd.String("btc-cookie")}
+	if cmd.String("file") == standardInput && (cmd.NArg() > 1 || slices.Contains(others, standardInput)) {
+		return usageError("standard input can be read only once: with -f -, name one proof and give the rest as files")
+	}
 	if stamped, ok := strings.CutSuffix(j.name, proofExtension); ok && len(j.inputs) == 0 && j.request.Digest == "" {
 		if _, err := os.Stat(stamped); !errors.Is(err, fs.ErrNotExist) {
 			j.inputs = []string{stamped}

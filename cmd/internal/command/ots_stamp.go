@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/urfave/cli/v3"
+	"golang.org/x/term"
 
 	"github.com/argus/argus/ledger/store"
 	"github.com/argus/argus/ots"
@@ -29,7 +30,17 @@ const (
 )
 
 func calendarTimeoutFlag() cli.Flag {
-	return &cli.DurationFlag{Name: "timeout", Value: 15 * time.Second, Usage: "give up on a silent service after this `DURATION`"}
+	return &cli.StringFlag{Name: "timeout", Value: "15s", Usage: "give up on a silent service after this `DURATION`"}
+}
+
+// calendarFetcher takes a bare --timeout for seconds, as the OpenTimestamps client does.
+func calendarFetcher(cmd *cli.Command) (source.Fetcher, error) {
+	for _, unit := range []string{"", "s"} {
+		if timeout, err := time.ParseDuration(cmd.String("timeout") + unit); err == nil && timeout > 0 {
+			return httpfetch.New(timeout), nil
+		}
+	}
+	return nil, usageError("--timeout must be a positive duration, such as 5 or 1m30s")
 }
 
 func otsStampCommand() *cli.Command {
@@ -39,6 +50,7 @@ func otsStampCommand() *cli.Command {
 		ArgsUsage: "FILE...",
 		Description: `The calendars see one salted hash, never a file or its digest. The proof is pending
 until 'argus ots upgrade' completes it, some hours later. No proof is overwritten.
+With - for FILE, standard input is stamped and the proof goes to standard output.
 
 Examples:
   argus ots stamp report.pdf audit.checkpoint
@@ -54,39 +66,63 @@ Examples:
 }
 
 func stampFiles(ctx context.Context, cmd *cli.Command) error {
-	paths, calendars := cmd.Args().Slice(), cmd.StringSlice("calendar")
+	switch named := cmd.Args().Slice(); {
+	case len(named) == 0:
+		return usageError("name at least one file, or - for standard input")
+	case !slices.Contains(named, standardInput):
+	case len(named) > 1 || term.IsTerminal(int(os.Stdout.Fd())):
+		return usageError("stamp standard input alone, and redirect its proof: argus ots stamp - > FILE.ots")
+	}
+	paths, proofs, err := startProofs(cmd.Args().Slice())
+	if err != nil {
+		return err
+	}
+	if err := askCalendars(ctx, cmd, proofs); err != nil {
+		return err
+	}
+	for i, path := range paths {
+		if err := writeNewProof(path, proofs[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// askCalendars adds promises to the proofs, and fails unless enough calendars gave one.
+func askCalendars(ctx context.Context, cmd *cli.Command, proofs []*ots.Proof) error {
+	calendars := cmd.StringSlice("calendar")
 	quorum := min(defaultQuorum, len(calendars))
 	if cmd.IsSet("min") {
 		quorum = cmd.Int("min")
 	}
-	if len(paths) == 0 || slices.Contains(paths, standardInput) {
-		return usageError("name at least one file, beside which its proof is written")
-	}
 	if quorum < 1 || quorum > len(calendars) {
 		return usageError("--min must be from 1 to %d, the number of calendars", len(calendars))
 	}
-	paths, proofs, err := startProofs(paths)
+	fetcher, err := calendarFetcher(cmd)
 	if err != nil {
 		return err
 	}
-	results, err := source.Stamp(ctx, httpfetch.New(cmd.Duration("timeout")), calendars, rand.Reader, proofs...)
+	results, err := source.Stamp(ctx, fetcher, calendars, rand.Reader, proofs...)
 	if err != nil {
 		return usageError("%v", err)
 	}
 	if answered := printCalendars(results, "promised a Bitcoin block"); answered < quorum {
 		return failure{fmt.Errorf("%s answered and %d must, so no proof was written", verifier.Count(answered, "calendar"), quorum), exitNotVerified}
 	}
-	for i, path := range paths {
-		data, err := proofs[i].MarshalBinary()
-		if err == nil {
-			err = store.CreateFile(path+proofExtension, data, proofFileMode)
-		}
-		if err != nil {
-			return err
-		}
-		fmt.Println(verifier.Printable(path+proofExtension) + ": pending; run 'argus ots upgrade' on it in a few hours")
-	}
 	return nil
+}
+
+func writeNewProof(stamped string, proof *ots.Proof) error {
+	data, err := proof.MarshalBinary()
+	if err != nil {
+		return err
+	}
+	if stamped == standardInput {
+		_, err = os.Stdout.Write(data)
+	} else if err = store.CreateFile(stamped+proofExtension, data, proofFileMode); err == nil {
+		fmt.Println(verifier.Printable(stamped+proofExtension) + ": pending; run 'argus ots upgrade' on it in a few hours")
+	}
+	return err
 }
 
 // startProofs hashes each file once, and finds what would stop a proof from
@@ -113,11 +149,13 @@ func startProofs(named []string) (paths []string, proofs []*ots.Proof, err error
 }
 
 func hashFile(path string) (digest [sha256.Size]byte, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return digest, err
+	file := os.Stdin
+	if path != standardInput {
+		if file, err = os.Open(path); err != nil {
+			return digest, err
+		}
+		defer file.Close()
 	}
-	defer file.Close()
 	hasher := sha256.New()
 	_, err = io.Copy(hasher, file)
 	return [sha256.Size]byte(hasher.Sum(nil)), err

@@ -13,7 +13,6 @@ import (
 	"github.com/argus/argus/ots"
 	"github.com/argus/argus/verifier"
 	"github.com/argus/argus/verifier/source"
-	"github.com/argus/argus/verifier/source/httpfetch"
 )
 
 func otsUpgradeCommand() *cli.Command {
@@ -29,7 +28,7 @@ Examples:
   argus ots upgrade report.pdf.ots
   argus ots upgrade --calendar https://calendar.example --btc-headers roots.json report.pdf.ots`,
 		Flags: append([]cli.Flag{
-			&cli.StringSliceFlag{Name: "calendar", Aliases: []string{"c", "l"}, Value: source.PublicAllowList(), DefaultText: "the public ones",
+			&cli.StringSliceFlag{Name: "calendar", Aliases: []string{"c", "l", "allow", "whitelist"}, Value: source.PublicAllowList(), DefaultText: "the public ones",
 				Usage: "contact only calendars that match this `URL`, whose host may hold *"},
 			&cli.BoolFlag{Name: "all", Usage: "ask the calendars even if the proof already names a Bitcoin block"},
 			&cli.BoolFlag{Name: "dry-run", Aliases: []string{"n"}, Usage: "ask the calendars, but change no file"},
@@ -40,14 +39,20 @@ Examples:
 }
 
 func upgradeProofs(ctx context.Context, cmd *cli.Command) error {
-	if !cmd.Args().Present() {
-		return usageError("name at least one .ots proof")
+	if !cmd.Args().Present() || slices.Contains(cmd.Args().Slice(), standardInput) {
+		return usageError("name at least one .ots file, which is upgraded in place")
+	}
+	if err := refuseEmptyFlags(cmd); err != nil {
+		return err
 	}
 	var options job
 	if err := applyBitcoinFlags(cmd, &options); err != nil {
 		return err
 	}
-	fetcher := httpfetch.New(cmd.Duration("timeout"))
+	fetcher, err := calendarFetcher(cmd)
+	if err != nil {
+		return err
+	}
 	blocks, err := options.request.Bitcoin(fetcher, nil)
 	if err != nil {
 		return err

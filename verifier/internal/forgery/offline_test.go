@@ -150,7 +150,9 @@ func TestCaptureSaysWhatItCouldNotSave(t *testing.T) {
 
 	d.argus(capture, 2, "with -o")
 	d.argus(capture+" -o certificate.json", 2, "exists")
-	d.argus(capture+" -o e.json --pin ./e.json", 2, "two files")
+	d.argus(capture+" -o e.json --pin "+filepath.Join(d.folder, "e.json"), 2, "a file of its own")
+	d.argus(capture+" -o e.json --pin=", 2, "empty value")
+	d.argus(capture+" -o .", 2, "not a regular file")
 	d.argus(capture+" -o e.json --pin missing/blocks.txt", 2, "missing/blocks.txt")
 	d.argus(capture+" -o e.json --max-hops 1 --certificate missing.json", 2, "missing.json")
 	d.argus("certificate capture certificate.json -o e.json", 2, "nothing to capture from")
@@ -168,6 +170,27 @@ func TestCaptureSaysWhatItCouldNotSave(t *testing.T) {
 	d.argus(capture+" -o refuted.json --pin blocks.txt --btc-headers "+explorer, 1, "Saved 3 records and 1 Bitcoin header")
 	d.argus("certificate verify certificate.json --evidence refuted.json --trusted-blocks blocks.txt", 1, "MISMATCH: anchor v2 bitcoin-ots")
 	d.argus("certificate verify certificate.json --evidence refuted.json", 1, "UNREACHABLE: anchor v2 bitcoin-ots")
+}
+
+func TestCaptureReplacesOnlyWhatItRepeats(t *testing.T) {
+	chain, d := startChain(t), desk{t, t.TempDir()}
+	r := chain.newRun(t).certify()
+	d.write("sealed.json", r.document(verifier.KindCertificate))
+	d.write("revealed.json", r.publish().document(verifier.KindCertificate))
+	d.write("e.json", nil) // as mktemp leaves it
+	capture := "certificate capture --rpc " + chain.URL + " -o e.json --pin blocks.txt "
+
+	d.argus(capture+"sealed.json", 0, "too recent")
+	r.call("anvil_mine", 100)
+	d.argus(capture+"sealed.json", 0, "Saved 3 records")
+	d.argus(capture+"revealed.json", 0, "Saved 4 records")
+	whole := d.read("e.json")
+	d.argus(capture+"sealed.json", 2, "e.json exists")
+	d.write("blocks.txt", append(d.read("blocks.txt"), "# looked up on Monday\n"...))
+	d.argus(capture+"revealed.json", 2, "blocks.txt exists")
+	if printed := d.argus("certificate capture revealed.json -o - --rpc "+chain.URL, 0, "in standard output"); !bytes.HasPrefix(printed, whole) || !bytes.Equal(d.read("e.json"), whole) {
+		t.Errorf("the evidence changed, or is not what was printed:\n%s", printed)
+	}
 }
 
 // Without a signer list, a change of keys is accepted only from a whole block.
