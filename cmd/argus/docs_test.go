@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/argus/argus/testdata/testenv"
+	"github.com/argus/argus/testdata/testenv/shop"
 )
 
 // TestDocs runs every console block of README.md and docs/ in bash, and compares what it prints.
@@ -17,6 +18,8 @@ import (
 //   - The blocks of a page run in order in one folder, which holds testdata/ and dist/.
 //   - "$ " starts a command, and a final backslash continues it. Its output on both streams follows.
 //   - In the output, … stands for any text within a line; alone on a line, for any number of lines.
+//   - A command NAME=value sets that variable for the rest of the page.
+//   - A page with the line <!-- runs on anvil and the sample shop --> gets both, on free ports.
 //   - A line <!-- not run: REASON --> before a block leaves it out.
 func TestDocs(t *testing.T) {
 	t.Parallel()
@@ -31,7 +34,7 @@ func TestDocs(t *testing.T) {
 				t.Fatal(err)
 			}
 			shell := newDocShell(t)
-			for _, block := range fencedBlock.FindAllStringSubmatch(string(text), -1) {
+			for _, block := range fencedBlock.FindAllStringSubmatch(shell.startServices(t, string(text)), -1) {
 				switch marked, language, body := block[1] != "", block[2], block[3]; {
 				case marked:
 				case language == "console":
@@ -47,6 +50,7 @@ func TestDocs(t *testing.T) {
 var (
 	fencedBlock = regexp.MustCompile("(?ms)^(<!-- not run: [^\n]+ -->\n+)?```(\\w*)\n(.*?)^```$")
 	runsArgus   = regexp.MustCompile(`(?m)^(\$ |(dist/)?argus(-verify)? )`)
+	assignment  = regexp.MustCompile(`^[A-Z_]+=[\w:/.-]+\n$`)
 	// goesOnline is refused before it runs: a test contacts no host.
 	goesOnline = regexp.MustCompile(`(?s)(argus|curl) .*(\w://|--rpc |--config )|argus (ots (stamp|upgrade)|certify (start|seal|run|reveal|sync))`)
 )
@@ -85,9 +89,10 @@ func (e exchange) matches(output string) bool {
 type docShell struct {
 	folder string
 	env    []string
+	node   string // the URL of the page's own anvil, if it has one
 }
 
-func newDocShell(t *testing.T) docShell {
+func newDocShell(t *testing.T) *docShell {
 	folder := t.TempDir()
 	testenv.Command(t, "argus")
 	testenv.Command(t, "argus-verify")
@@ -97,17 +102,41 @@ func newDocShell(t *testing.T) docShell {
 		t.Fatal(err)
 	}
 	path := built + string(os.PathListSeparator) + os.Getenv("PATH")
-	return docShell{folder, []string{"PATH=" + path, "HOME=" + folder, "XDG_CACHE_HOME=" + filepath.Join(built, "cache"), "LC_ALL=C.UTF-8"}}
+	return &docShell{folder: folder, env: []string{"PATH=" + path, "HOME=" + folder, "XDG_CACHE_HOME=" + filepath.Join(built, "cache"), "LC_ALL=C.UTF-8"}}
 }
 
-func (s docShell) check(t *testing.T, session []exchange) {
+// startServices serves what the page asks for, and returns the page with their addresses.
+func (s *docShell) startServices(t *testing.T, page string) string {
+	if !strings.Contains(page, "<!-- runs on anvil and the sample shop -->") {
+		return page
+	}
+	config := "targets:\n  http: {base_url: '" + testenv.Listen(t, shop.New(false)) + "'}\n  auth: {bearer_token: " + shop.Token + "}\n"
+	if err := os.WriteFile(filepath.Join(s.folder, "testdata", "certificate", "argus-config.yaml"), []byte(config), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s.node = testenv.Anvil(t).URL
+	return strings.ReplaceAll(page, "http://127.0.0.1:8545", s.node)
+}
+
+// needsNetwork lets a page with services of its own name no other address.
+func (s *docShell) needsNetwork(command string) bool {
+	if s.node != "" {
+		return strings.Contains(strings.ReplaceAll(command, s.node, ""), "://") || strings.Contains(command, "argus ots ")
+	}
+	return goesOnline.MatchString(command)
+}
+
+func (s *docShell) check(t *testing.T, session []exchange) {
 	// The separator ends each command's output, and hands its exit code on to an `echo $?`.
 	const separator = "\x1e"
 	script := "separate() { local code=$?; printf '" + separator + "'; return $code; }\n"
 	for _, e := range session {
-		if goesOnline.MatchString(e.command) {
+		if s.needsNetwork(e.command) {
 			t.Errorf("mark the block with this command as not run, since it needs a network: %s", e.command)
 			return
+		}
+		if assignment.MatchString(e.command) {
+			s.env = append(s.env, strings.TrimSpace(e.command))
 		}
 		script += e.command + "separate\n"
 	}
