@@ -74,12 +74,15 @@ func capture(ctx context.Context, cmd *cli.Command) (*verifier.Captured, error) 
 	if err := errors.Join(applyCertificateFlags(cmd, &job), applyBitcoinFlags(cmd, &job)); err != nil {
 		return nil, err
 	}
+	// The content decides the kind. Either kind exits alike when it cannot be read.
+	request := job.request
+	job.request.Kind = verifier.KindCertificate
 	inputs, err := openInputs(job.inputs)
 	if err != nil {
-		return nil, err
+		return nil, noVerdict(job, err)
 	}
 	defer inputs.close()
-	captured, err := verifier.Capture(ctx, &job.request, networkHost(cmd), inputs.readers[0])
+	captured, err := verifier.Capture(ctx, &request, networkHost(cmd), inputs.readers[0])
 	if err != nil {
 		return nil, noVerdict(job, err)
 	}
