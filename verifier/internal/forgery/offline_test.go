@@ -159,7 +159,7 @@ func TestCaptureSaysWhatItCouldNotSave(t *testing.T) {
 	d.argus("certificate capture roots.json -o e.json --rpc "+chain.URL, 2, "neither")
 	d.argus("certificate capture certificate.json -o e.json --btc-headers roots.json", 1, "nothing was saved")
 	d.write("cut.json", d.read("certificate.json")[:200])
-	d.argus("certificate capture cut.json -o e.json --rpc "+chain.URL, 1, "not valid JSON")
+	d.argus("certificate capture cut.json -o e.json --rpc "+chain.URL, 1, "cut short")
 	d.lacks("e.json")
 
 	d.argus(capture+" -o recent.json", 0, "gap: verdict record base-sepolia: block 3 is too recent")
