@@ -14,7 +14,7 @@ func checkpointFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "checkpoint", Usage: "a signed checkpoint `FILE` whose events the ledger must hold", TakesFile: true, OnlyOnce: true},
 		&cli.StringFlag{Name: "checkpoint-key", Usage: "the public key, as `KEY|FILE`, that must have signed the checkpoint", TakesFile: true, OnlyOnce: true},
-		&cli.StringFlag{Name: "checkpoint-ots", Usage: "the checkpoint's Bitcoin timestamp, an .ots `FILE`", TakesFile: true, OnlyOnce: true},
+		&cli.StringFlag{Name: "checkpoint-ots", Usage: "the checkpoint's Bitcoin timestamp, an .ots `FILE` (default with --btc-headers: the one beside it)", TakesFile: true, OnlyOnce: true},
 		&cli.StringFlag{Name: "state", Usage: "hold the ledger to the head remembered in `FILE`, and after a pass remember the new one", TakesFile: true, OnlyOnce: true},
 		&cli.BoolFlag{Name: "init", Usage: "create the --state file if it is missing"},
 	}
@@ -35,15 +35,26 @@ func applyCheckpointFlags(cmd *cli.Command, j *job) (err error) {
 			return err
 		}
 	}
-	if cmd.IsSet("checkpoint-ots") {
-		if j.request.OTSProof, err = readFile(cmd.String("checkpoint-ots"), maxOptionFileSize); err != nil {
-			return err
-		}
+	if err := applyCheckpointTimestamp(cmd, j); err != nil {
+		return err
 	}
 	if err := applyCheckpointKey(cmd.String("checkpoint-key"), &j.request.CheckpointOptions); err != nil {
 		return err
 	}
 	return applyState(cmd, j)
+}
+
+// applyCheckpointTimestamp finds the proof where `ots stamp` leaves it, once there are blocks to check it against.
+func applyCheckpointTimestamp(cmd *cli.Command, j *job) (err error) {
+	switch {
+	case cmd.IsSet("checkpoint-ots"):
+		j.request.OTSProof, err = readFile(cmd.String("checkpoint-ots"), maxOptionFileSize)
+	case cmd.IsSet("checkpoint") && cmd.IsSet("btc-headers") && j.request.Kind == verifier.KindLedger:
+		if j.request.OTSProof, err = readFile(cmd.String("checkpoint")+".ots", maxOptionFileSize); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+	}
+	return err
 }
 
 // applyCheckpointKey takes text that is a key as one: a file of that name could have come with the evidence.

@@ -7,38 +7,49 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"sync"
+	"strings"
 
 	"github.com/argus/argus/ledger/store"
-	"github.com/argus/argus/verifier"
 )
 
 // standardInput stands for it among paths.
 const standardInput = "-"
 
-// stdin is buffered so that its kind can be recognised before it is verified.
-// Reads as large as the buffer bypass it.
-var stdin = sync.OnceValue(func() *bufio.Reader { return bufio.NewReaderSize(os.Stdin, stdinBufferSize) })
-
-const stdinBufferSize = min(verifier.RecogniseSize, 128<<10)
-
 // maxOptionFileSize guards against naming the wrong file, such as a device; the
 // verifier has its own, lower limits. It leaves room for every Bitcoin header.
 const maxOptionFileSize = 256 << 20
 
-// readFile reads a file that is wanted whole, and refuses one longer than limit.
-func readFile(path string, limit int64) ([]byte, error) {
-	var source io.Reader
-	if path == standardInput {
-		source = stdin()
-	} else {
-		file, err := os.Open(path)
-		if err != nil {
+// streamPeekSize is how much of a stream can be looked at before it is verified.
+// It is below the size of a ledger's reads, which so bypass the buffer.
+const streamPeekSize = 128 << 10
+
+// streams holds the inputs that can be read only once, by path.
+var streams = map[string]*bufio.Reader{}
+
+// openStream returns nil unless the path is standard input or another pipe that
+// the shell has opened, as with <(command). A named pipe may never get a writer, and stays refused.
+func openStream(path string) (*bufio.Reader, error) {
+	if streams[path] != nil || path != standardInput && path != "/dev/stdin" && !strings.HasPrefix(path, "/dev/fd/") {
+		return streams[path], nil
+	}
+	file := os.Stdin
+	if path != standardInput {
+		var err error
+		if file, err = os.Open(path); err != nil {
 			return nil, err
 		}
-		defer file.Close()
-		source = file
 	}
+	streams[path] = bufio.NewReaderSize(file, streamPeekSize)
+	return streams[path], nil
+}
+
+// readFile reads a file that is wanted whole, and refuses one longer than limit.
+func readFile(path string, limit int64) ([]byte, error) {
+	source, err := openInput(path, func(path string) (io.ReadCloser, error) { return os.Open(path) })
+	if err != nil {
+		return nil, err
+	}
+	defer source.Close()
 	content, err := io.ReadAll(io.LimitReader(source, limit+1))
 	if err == nil && int64(len(content)) > limit {
 		err = &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("longer than the limit of %d bytes", limit)}
@@ -46,10 +57,17 @@ func readFile(path string, limit int64) ([]byte, error) {
 	return content, err
 }
 
+func openInput(path string, openFile func(string) (io.ReadCloser, error)) (io.ReadCloser, error) {
+	if stream, err := openStream(path); stream != nil || err != nil {
+		return io.NopCloser(stream), err
+	}
+	return openFile(path)
+}
+
 // peek returns the start of an input, and leaves it to be read again.
 func peek(path string, size int) ([]byte, error) {
-	if path == standardInput {
-		head, err := stdin().Peek(min(size, stdinBufferSize))
+	if stream, _ := openStream(path); stream != nil {
+		head, err := stream.Peek(min(size, streamPeekSize))
 		if errors.Is(err, io.EOF) {
 			err = nil
 		}
@@ -73,11 +91,7 @@ type inputs struct {
 func openInputs(paths []string) (*inputs, error) {
 	in := new(inputs)
 	for _, path := range paths {
-		if path == standardInput {
-			in.readers = append(in.readers, stdin())
-			continue
-		}
-		file, err := store.OpenSnapshot(path)
+		file, err := openInput(path, func(path string) (io.ReadCloser, error) { return store.OpenSnapshot(path) })
 		if err != nil {
 			in.close()
 			return nil, err
