@@ -52,8 +52,8 @@ func (all files) add(root string, names ...string) error {
 	return nil
 }
 
-// addTarball adds FOLDER.tar.gz, which unpacks to that folder.
-func (all files) addTarball(folder string, content files) error {
+// addTarball adds a .tar.gz that unpacks to folder.
+func (all files) addTarball(tarball, folder string, content files) error {
 	var packed bytes.Buffer
 	compressor := gzip.NewWriter(&packed)
 	archive := tar.NewWriter(compressor)
@@ -67,7 +67,7 @@ func (all files) addTarball(folder string, content files) error {
 		}
 	}
 	err := errors.Join(archive.Close(), compressor.Close())
-	all[folder+".tar.gz"] = file{content: packed.Bytes()}
+	all[tarball] = file{content: packed.Bytes()}
 	return err
 }
 

@@ -3,7 +3,7 @@
 // Command release writes what a release consists of to dist/release. It takes the
 // module and the pages from dist/, so run it through `make dist`.
 //
-// The same source, Go toolchain and Node release give the same bytes in any folder:
+// The same source and Go toolchain give the same bytes in any folder:
 // no file holds a path, a time or an owner.
 package main
 
@@ -94,7 +94,7 @@ func (p platform) archive(assets, extra files) error {
 	if p.os == "windows" {
 		return assets.addZip(name, content)
 	}
-	return assets.addTarball(name, content)
+	return assets.addTarball(name+".tar.gz", name, content)
 }
 
 // goTool overrides the settings by which one builder's machine differs from another's.
@@ -112,35 +112,6 @@ func output(command *exec.Cmd) ([]byte, error) {
 		return nil, fmt.Errorf("%s: %w\n%s%s", command, err, stdout, &stderr)
 	}
 	return stdout, nil
-}
-
-// addNPMPackage builds afresh, so that nothing an earlier build left behind is packed.
-func addNPMPackage(assets files, notices []byte) error {
-	const source = "wasm/js"
-	folder, err := os.MkdirTemp("", "argus-release-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(folder)
-	npm := func(args ...string) error {
-		command := exec.Command("npm", args...)
-		command.Dir = source
-		_, err := output(command)
-		return err
-	}
-	if err := os.RemoveAll(filepath.Join(source, "dist")); err != nil {
-		return err
-	}
-	if err := npm("run", "build"); err != nil {
-		return err
-	}
-	if err := os.WriteFile(filepath.Join(source, "dist", noticesName), notices, 0o644); err != nil {
-		return err
-	}
-	if err := npm("pack", "--ignore-scripts", "--pack-destination", folder); err != nil {
-		return err
-	}
-	return assets.add(folder, ".")
 }
 
 // publish replaces the folder, so that it holds just what SHA256SUMS lists.

@@ -1,0 +1,51 @@
+//go:build tools
+
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/go-json-experiment/json"
+)
+
+const npmSource = "wasm/js"
+
+func npm(args ...string) ([]byte, error) {
+	command := exec.Command("npm", args...)
+	command.Dir = npmSource
+	return output(command)
+}
+
+// addNPMPackage lets npm choose the files but packs them itself, since npm's own
+// tarball varies with the builder's umask.
+func addNPMPackage(assets files, notices []byte) error {
+	// Nothing that an earlier build left behind may be packed.
+	if err := os.RemoveAll(filepath.Join(npmSource, "dist")); err != nil {
+		return err
+	}
+	if _, err := npm("run", "build"); err != nil {
+		return err
+	}
+	listing, err := npm("pack", "--dry-run", "--json", "--ignore-scripts")
+	if err != nil {
+		return err
+	}
+	var packages [1]struct {
+		Filename string `json:"filename"`
+		Files    []struct {
+			Path string `json:"path"`
+		} `json:"files"`
+	}
+	if err := json.Unmarshal(listing, &packages); err != nil {
+		return err
+	}
+	content := files{"dist/" + noticesName: {content: notices}}
+	for _, packed := range packages[0].Files {
+		if err := content.add(npmSource, packed.Path); err != nil {
+			return err
+		}
+	}
+	return assets.addTarball(packages[0].Filename, "package", content)
+}
