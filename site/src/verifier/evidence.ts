@@ -40,8 +40,13 @@ export class EvidencePanel {
   label(kinds: Map<File, Kind>): void {
     for (const [file, kind] of kinds) this.kinds.set(file, kind);
     for (const [i, file] of this.files.entries()) this.list.children[i]?.querySelector(".about")?.replaceWith(this.about(file));
-    const ledgers = [...kinds.values()].filter((kind) => kind === "ledger").length;
-    byId("joined-choice", HTMLElement).hidden = ledgers < 2 && !this.joined.checked;
+    this.offer([...kinds.values()]);
+  }
+
+  /** Shows the hint and the choice that suit these kinds of file. */
+  private offer(kinds: Kind[]): void {
+    byId("companions", HTMLElement).hidden = !kinds.some((kind) => kind === "certificate" || kind === "reveal" || kind === "ots");
+    byId("joined-choice", HTMLElement).hidden = kinds.filter((kind) => kind === "ledger").length < 2 && !this.joined.checked;
   }
 
   private set(files: File[], change: Change = "set"): void {
@@ -49,7 +54,7 @@ export class EvidencePanel {
     const empty = files.length === 0;
     if (empty) {
       this.joined.checked = false;
-      byId("joined-choice", HTMLElement).hidden = true;
+      this.offer([]);
     }
     fill(this.list, files.map((file, i) => this.fileView(file, i)));
     this.list.hidden = byId("add", HTMLElement).hidden = empty;
