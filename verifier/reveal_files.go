@@ -45,11 +45,8 @@ func (r revealDocument) checkProofs(a *seriesAudit, tree *certificate.Tree) {
 	section.Scenarios = make([]ScenarioReport, len(r.SealedFiles))
 	for i, file := range r.SealedFiles {
 		result := finding{status: Mismatch, code: "proof_fails"}
-		// Files that share a path share a proof, so a long one must not be followed for each.
-		if proof := proofs[file.Path]; len(proof) <= longestProof {
-			if root, ok := tree.Follow(i, proof); ok && root.String() == r.HoldoutRoot {
-				result = finding{status: Verified, code: "proof_holds"}
-			}
+		if root, ok := tree.Follow(i, proofs[file.Path]); ok && root.String() == r.HoldoutRoot {
+			result = finding{status: Verified, code: "proof_holds"}
 		}
 		a.add("inclusion proof "+file.Path, result)
 		section.Scenarios[i] = ScenarioReport{
@@ -57,9 +54,6 @@ func (r revealDocument) checkProofs(a *seriesAudit, tree *certificate.Tree) {
 		}
 	}
 }
-
-// longestProof is the depth of a tree with more files than could be counted.
-const longestProof = 64
 
 // checkFiles refuses a repeated path: a repeat of the last file leaves the root unchanged.
 func (r revealDocument) checkFiles() finding {
@@ -77,7 +71,8 @@ func (r revealDocument) checkFiles() finding {
 	return confirmed("set_hash_matches", "no path repeats, and the files give set_hash")
 }
 
-// checkIDs only flags: ids lie outside the sealed root, and genuine ones can drift.
+// checkIDs only flags: ids lie outside the sealed root, and genuine ones can
+// drift. But only ids say which test a result belongs to.
 func (r revealDocument) checkIDs() finding {
 	const code = "ids_differ"
 	hasResult := make(map[string]bool, len(r.SealedFiles))

@@ -29,7 +29,7 @@ func TestEditedReveals(t *testing.T) {
 		"unedited":            {verified, "scenario_results=proved frozen_anchored", func(*doc) {}},
 		"a test edited":       {mismatch, "root_differs proof_fails sealed_first=refuted", func(r *doc) { r.SealedFiles[1].Body += " " }},
 		"last file repeated":  {mismatch, "root_matches path_repeated payload_differs", func(r *doc) { r.SealedFiles = append(r.SealedFiles, r.SealedFiles[2]) }},
-		"an endless proof":    {mismatch, "proof_fails", func(r *doc) { r.Proofs[0].Proof = slices.Repeat(r.Proofs[0].Proof, 40) }},
+		"a proof too long":    {mismatch, "proof_fails", func(r *doc) { r.Proofs[0].Proof = slices.Repeat(r.Proofs[0].Proof, 32) }},
 		"an id edited":        {verified, "ids_differ frozen_differs scenario_results=unproved", func(r *doc) { r.SealedFiles[0].ID = "A" }},
 		"a result renamed":    {verified, "ids_differ scenario_results=unproved", func(r *doc) { r.Verdicts[0].ID = "A" }},
 		"a result flipped":    {mismatch, "results_inconsistent scenario_results=refuted", func(r *doc) { r.Verdicts[0].Outcome = certificate.Errored }},

@@ -129,14 +129,18 @@ var ErrTooNew = errors.New("this verifier is too old")
 
 // Parse reads a certificate of format [V1] to [V5].
 func Parse(data []byte) (*Certificate, error) {
+	text, err := Text(data)
+	if err != nil {
+		return nil, err
+	}
 	c := new(Certificate)
-	unknown, err := readDocument(data, c)
+	unknown, err := scanAndDecode(text, c)
 	if err != nil {
 		// A newer format may give other members other types, so its tag decides.
 		var tag struct {
 			Format Format `json:"format"`
 		}
-		if _, tagErr := readDocument(data, &tag); tagErr != nil {
+		if _, tagErr := decode(text, &tag); tagErr != nil {
 			return nil, err
 		}
 		c.Format = tag.Format

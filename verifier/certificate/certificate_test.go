@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -196,11 +197,23 @@ func TestLimits(t *testing.T) {
 	anchors := func(n int) []byte {
 		return []byte(`{"format":"argus-certificate/v2","anchors":[{}` + strings.Repeat(",{}", n-1) + `]}`)
 	}
+	var members []string
+	for i := range 100_001 {
+		members = append(members, fmt.Sprintf(`"m%d":1`, i))
+	}
+	crowded := func(place string) []byte {
+		return fmt.Appendf(nil, `{"format":"argus-certificate/v4",`+place+`}`, strings.Join(members, ","))
+	}
+	_, err := certificate.ParseReveal([]byte(`{"proofs":[{"proof":[{}` + strings.Repeat(",{}", 64) + `]}]}`))
+	if !errors.Is(err, certificate.ErrTooLarge) || !strings.Contains(err.Error(), "more than 64 entries at /proofs/0/proof") {
+		t.Errorf("an endless proof: %v", err)
+	}
 	if _, err := certificate.Parse(anchors(certificate.MaxAnchors)); err != nil {
 		t.Errorf("at the limit: %v", err)
 	}
 	for name, data := range map[string][]byte{
 		"anchors": anchors(certificate.MaxAnchors + 1), "list": anchors(100_001), "size": make([]byte, certificate.MaxDocumentSize+1),
+		"unknown members": crowded(`%s`), "inside an unknown member": crowded(`"x":[{%s}]`), "parameters": crowded(`"faults":[{"params":{%s}}]`),
 	} {
 		if _, err := certificate.Parse(data); !errors.Is(err, certificate.ErrTooLarge) {
 			t.Errorf("%s: %v", name, err)

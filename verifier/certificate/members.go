@@ -9,12 +9,17 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-// maxUnknownListed keeps a report short; the rest are checked all the same.
-const maxUnknownListed = 20
+const (
+	// maxUnknownListed keeps a report short; the rest are checked all the same.
+	maxUnknownListed = 20
+	// maxFreeMembers bounds the members whose names the document chooses. The
+	// search for a repeat among millions would take seconds and a gigabyte.
+	maxFreeMembers = 100_000
+)
 
 // unknownMembers lists the members of text that type t does not define. It
 // refuses a case variant of a known name: the reference verifier would read
-// that member, while a person reads the other. text must decode into t.
+// that member, while a person reads the other.
 func unknownMembers(text []byte, t reflect.Type) ([]string, error) {
 	s := memberScan{dec: jsontext.NewDecoder(bytes.NewBuffer(text)), fields: map[reflect.Type]map[string]reflect.Type{}}
 	err := s.value(t)
@@ -25,6 +30,7 @@ type memberScan struct {
 	dec     *jsontext.Decoder
 	fields  map[reflect.Type]map[string]reflect.Type
 	unknown []string
+	free    int
 }
 
 func (s *memberScan) value(t reflect.Type) error {
@@ -32,12 +38,13 @@ func (s *memberScan) value(t reflect.Type) error {
 		t = t.Elem()
 	}
 	opening := s.dec.PeekKind()
-	if opening != '{' && opening != '[' || t == reflect.TypeFor[jsontext.Value]() {
-		return s.dec.SkipValue()
+	isList := opening == '[' && t.Kind() == reflect.Slice
+	if !isList && (opening != '{' || t.Kind() != reflect.Struct && t.Kind() != reflect.Map) {
+		return s.skip()
 	}
 	_, err := s.dec.ReadToken()
 	for err == nil && s.dec.PeekKind() != '}' && s.dec.PeekKind() != ']' {
-		if opening == '[' {
+		if isList {
 			err = s.value(t.Elem())
 		} else {
 			err = s.member(t)
@@ -49,17 +56,41 @@ func (s *memberScan) value(t reflect.Type) error {
 	return err
 }
 
+// skip passes over a value, and counts the members inside it.
+func (s *memberScan) skip() error {
+	for depth := s.dec.StackDepth(); ; {
+		if _, err := s.dec.ReadToken(); err != nil || s.dec.StackDepth() == depth {
+			return err
+		}
+		if kind, tokens := s.dec.StackIndex(s.dec.StackDepth()); kind == '{' && tokens%2 == 1 {
+			if err := s.countFree(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (s *memberScan) countFree() error {
+	if s.free++; s.free > maxFreeMembers {
+		return fmt.Errorf("%w: more than %d members that no format defines", ErrTooLarge, maxFreeMembers)
+	}
+	return nil
+}
+
 func (s *memberScan) member(parent reflect.Type) error {
 	token, err := s.dec.ReadToken()
 	if err != nil {
 		return err
 	}
-	if parent.Kind() == reflect.Map {
-		return s.value(parent.Elem())
-	}
 	name, fields := token.String(), s.fieldsOf(parent)
 	if t, ok := fields[name]; ok {
 		return s.value(t)
+	}
+	if err := s.countFree(); err != nil {
+		return err
+	}
+	if parent.Kind() == reflect.Map {
+		return s.value(parent.Elem())
 	}
 	for known := range fields {
 		if strings.EqualFold(name, known) {
@@ -69,11 +100,11 @@ func (s *memberScan) member(parent reflect.Type) error {
 	if len(s.unknown) < maxUnknownListed {
 		s.unknown = append(s.unknown, Excerpt(string(s.dec.StackPointer())))
 	}
-	return s.dec.SkipValue()
+	return s.skip()
 }
 
 func (s *memberScan) fieldsOf(t reflect.Type) map[string]reflect.Type {
-	if s.fields[t] == nil {
+	if s.fields[t] == nil && t.Kind() == reflect.Struct {
 		s.fields[t] = map[string]reflect.Type{}
 		for _, field := range reflect.VisibleFields(t) {
 			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" {

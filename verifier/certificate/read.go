@@ -24,6 +24,8 @@ const (
 	// maxListLength keeps a run of "{}," from growing fortyfold in memory. With
 	// their proofs, fewer than half as many scenarios fit in MaxDocumentSize.
 	maxListLength = 100_000
+	// maxProofLength is the depth of a tree with more files than could be counted.
+	maxProofLength = 64
 )
 
 // ErrTooLarge marks a document past one of the limits.
@@ -44,28 +46,30 @@ func Text(data []byte) ([]byte, error) {
 	return text, nil
 }
 
-func readDocument(data []byte, v any) (unknown []string, err error) {
-	text, err := Text(data)
-	if err != nil {
-		return nil, err
-	}
-	return decode(text, v)
-}
-
-// decode reads JSON strictly into v, and lists the members that v lacks.
+// decode reads JSON strictly into v, and lists the members that v lacks. Only
+// text that has such a member pays for the scan.
 func decode(text []byte, v any) (unknown []string, err error) {
 	err = json.Unmarshal(text, v, json.RejectUnknownMembers(true))
 	if errors.Is(err, json.ErrUnknownName) {
-		// Only this rare case pays for further passes.
 		reflect.ValueOf(v).Elem().SetZero()
-		if err = json.Unmarshal(text, v); err == nil {
-			return unknownMembers(text, reflect.TypeOf(v))
-		}
+		return scanAndDecode(text, v)
 	}
 	if err != nil {
 		return nil, explain(text, err)
 	}
 	return nil, nil
+}
+
+// scanAndDecode is [decode] for a type that holds a map, which only the scan bounds.
+func scanAndDecode(text []byte, v any) (unknown []string, err error) {
+	unknown, err = unknownMembers(text, reflect.TypeOf(v))
+	if errors.Is(err, ErrTooLarge) {
+		return nil, err
+	}
+	if err := json.Unmarshal(text, v); err != nil {
+		return nil, explain(text, err)
+	}
+	return unknown, err
 }
 
 // explain puts an error in our own words: the library's vary between builds.
@@ -91,7 +95,7 @@ func explain(text []byte, err error) error {
 	}
 	member := Excerpt(string(meaning.JSONPointer))
 	if errors.Is(err, ErrTooLarge) {
-		return fmt.Errorf("%w: more than %d entries at %s", ErrTooLarge, maxListLength, member)
+		return fmt.Errorf("%w at %s", meaning.Err, member)
 	}
 	return fmt.Errorf("line %d: %s is not %s", line(meaning.ByteOffset), member, describe(meaning.GoType))
 }
@@ -136,7 +140,9 @@ func Shorten[T string | []byte](text T, longest int) string {
 type List[T any] []T
 
 // UnmarshalJSONFrom implements [json.UnmarshalerFrom].
-func (l *List[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+func (l *List[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error { return l.read(dec, maxListLength) }
+
+func (l *List[T]) read(dec *jsontext.Decoder, limit int) error {
 	if dec.PeekKind() != '[' {
 		return json.UnmarshalDecode(dec, (*[]T)(l))
 	}
@@ -144,8 +150,8 @@ func (l *List[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		return err
 	}
 	for *l = (List[T]{}); dec.PeekKind() != ']'; {
-		if len(*l) == maxListLength {
-			return ErrTooLarge
+		if len(*l) == limit {
+			return fmt.Errorf("%w: more than %d entries", ErrTooLarge, limit)
 		}
 		*l = append(*l, *new(T))
 		if err := json.UnmarshalDecode(dec, &(*l)[len(*l)-1]); err != nil {
@@ -154,6 +160,14 @@ func (l *List[T]) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 	}
 	_, err := dec.ReadToken()
 	return err
+}
+
+// A Proof lists the steps from a leaf to the root.
+type Proof []Step
+
+// UnmarshalJSONFrom implements [json.UnmarshalerFrom].
+func (p *Proof) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
+	return (*List[Step])(p).read(dec, maxProofLength)
 }
 
 // Bytes are written in base64, and read from that or from a list of numbers.

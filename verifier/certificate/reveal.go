@@ -75,8 +75,8 @@ type SealedFile struct {
 
 // A FileProof leads from the sealed file at Path to the root.
 type FileProof struct {
-	Path  string     `json:"path"`
-	Proof List[Step] `json:"proof"`
+	Path  string `json:"path"`
+	Proof Proof  `json:"proof"`
 }
 
 // A ScenarioVerdict is the result of one scenario.
@@ -111,9 +111,12 @@ type PastTallies struct {
 
 // ParseReveal reads a reveal document.
 func ParseReveal(data []byte) (*Reveal, error) {
+	text, err := Text(data)
+	if err != nil {
+		return nil, err
+	}
 	r := new(Reveal)
-	var err error
-	if r.Unknown, err = readDocument(data, r); err != nil {
+	if r.Unknown, err = decode(text, r); err != nil {
 		return nil, err
 	}
 	if r.HoldoutRoot == "" && r.SealedFiles == nil {

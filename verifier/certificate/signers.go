@@ -18,7 +18,11 @@ func ParseSigners(data []byte) (Signers, error) {
 			AllowedSigners []string `json:"allowedSigners"`
 		} `json:"chains"`
 	}
-	if _, err := readDocument(data, &file); err != nil {
+	text, err := Text(data)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := scanAndDecode(text, &file); err != nil {
 		return nil, err
 	}
 	if file.Chains == nil {
