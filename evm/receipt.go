@@ -23,7 +23,8 @@ type Receipt struct {
 	// Raw is what the block's receipts trie holds.
 	Raw Bytes
 	// ClaimedBlock is zero for a preconfirmation, which is in no block yet.
-	ClaimedBlock Hash
+	ClaimedBlock  Hash
+	ClaimedNumber uint64
 }
 
 type receiptJSON struct {
@@ -37,9 +38,10 @@ type receiptJSON struct {
 		Topics  []Bytes `json:"topics"`
 		Data    Bytes   `json:"data"`
 	} `json:"logs"`
-	DepositNonce          word `json:"depositNonce"`
-	DepositReceiptVersion word `json:"depositReceiptVersion"`
-	BlockHash             Hash `json:"blockHash"`
+	DepositNonce          word     `json:"depositNonce"`
+	DepositReceiptVersion word     `json:"depositReceiptVersion"`
+	BlockHash             Hash     `json:"blockHash"`
+	BlockNumber           Quantity `json:"blockNumber"`
 }
 
 var errMalformedReceipt = errors.New("the receipt is malformed")
@@ -71,7 +73,7 @@ func ParseReceipt(result []byte) (*Receipt, error) {
 			writeStrings(buffer, r.DepositNonce, r.DepositReceiptVersion)
 		}
 	})
-	return &Receipt{Raw: raw, ClaimedBlock: r.BlockHash}, nil
+	return &Receipt{Raw: raw, ClaimedBlock: r.BlockHash, ClaimedNumber: uint64(r.BlockNumber)}, nil
 }
 
 // ReceiptOutcome reads the status of an encoded receipt, of any type.

@@ -133,9 +133,12 @@ func (a *seriesAudit) judgeRecords(compareOther func(*listedAnchor) finding) {
 		}
 		anchor.result = anchor.miss.finding
 		// A node that has the chain's other records is on the right chain, so its word on this one counts.
-		onRightChain := slices.ContainsFunc(anchor.miss.absentFrom, func(chain *source.Chain) bool { return serving[namedSource{anchor.Chain, chain}] })
-		if onRightChain || anchor.miss.otherSigner && a.report.Kind == KindReveal {
+		onRightChain := func(chain *source.Chain) bool { return serving[namedSource{anchor.Chain, chain}] }
+		if slices.ContainsFunc(anchor.miss.absentFrom, onRightChain) || anchor.miss.otherSigner && a.report.Kind == KindReveal {
 			anchor.result = contradicted("record_absent", "%s", anchor.miss.detail)
+		} else if slices.ContainsFunc(anchor.miss.withheldBy, onRightChain) {
+			// Leaving a record out must not fare better than a block that refutes it.
+			anchor.result = anchor.result.needed()
 		}
 	}
 }
@@ -162,7 +165,8 @@ func (a *seriesAudit) judgeRecord(anchor *listedAnchor, compareOther func(*liste
 		return contradicted("tx_hash_differs", "the record's transaction is %s, and the anchor says %s", record.Hash, quotedExcerpt(anchor.TxHash))
 	}
 	if record.Placed() && anchor.BlockTime != nil && anchor.BlockTime.Sub(record.time()).Abs() > clockSkew {
-		return contradicted("block_time_differs", "the block's time is %s, and the anchor says %s", utcText(record.time()), utcText(*anchor.BlockTime))
+		return contradicted("block_time_differs", "the block's time is %s, and the anchor says %s",
+			utcText(record.time()), utcText(*anchor.BlockTime)).timedBy(record)
 	}
 	anchor.matches = true
 	if !record.Placed() {

@@ -52,7 +52,7 @@ func (a *seriesAudit) checkSeries(ctx context.Context) {
 	a.checkOrder()
 	a.checkSealingTime()
 	a.flagRecords(ctx)
-	a.flagRevealSigners()
+	a.flagRevealSigner()
 	a.checkExpectations()
 }
 
@@ -89,6 +89,20 @@ func (f finding) refuting(claims ...ClaimID) finding {
 // needed makes the verdict wait for this check.
 func (f finding) needed() finding {
 	f.required = true
+	return f
+}
+
+const codeHeaderUnknown = "header_unknown"
+
+// timedBy is for a contradiction that rests on the records' block times. If a
+// header does not hash, its node may be at fault: the document still cannot
+// pass, but is not blamed.
+func (f finding) timedBy(records ...*chainRecord) finding {
+	for _, record := range records {
+		if record.Block.Doubt != "" {
+			return unconfirmed(codeHeaderUnknown, "%s; but %s", f.detail, record.Block.Doubt).needed()
+		}
+	}
 	return f
 }
 

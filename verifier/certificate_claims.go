@@ -215,7 +215,7 @@ func (a *seriesAudit) restOnVerdict(statement string) (bool, string) {
 	case anchor == nil:
 		return false, "by the document's word, " + statement + "; " + a.missing(RoleVerdict)
 	case anchor.IsReceipt():
-		return true, fmt.Sprintf("%s, by a receipt that has no author, in Bitcoin block %d from %s", statement, anchor.stamp.height, anchor.stamp.source)
+		return false, "by a Bitcoin receipt, which anyone can get for any text, " + statement + "; " + a.missing(RoleVerdict)
 	default:
 		return true, statement + ", as recorded in " + anchor.record.where()
 	}
@@ -232,6 +232,9 @@ func (a *seriesAudit) summary() string {
 		return fmt.Sprintf("Nothing contradicts the %s, but no trusted source confirms its verdict.", a.report.Kind)
 	}
 	summary := "The recorded verdict is " + quotedExcerpt(a.verdict.Outcome)
+	if a.verdictAnchor().IsReceipt() {
+		summary = "A Bitcoin receipt dates the verdict " + quotedExcerpt(a.verdict.Outcome)
+	}
 	switch {
 	case proved(SealedFirst) && proved(VerdictBound):
 		summary += ", and it belongs to these tests, which were sealed before it."

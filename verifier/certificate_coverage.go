@@ -59,12 +59,16 @@ func (c certificateDocument) notCovered(a *seriesAudit) []string {
 	list.addIf(unanchored && len(c.Faults) > 0, "/faults")
 	list.addIf(unanchored && len(c.Preconditions) > 0, "/preconditions")
 	list.addIf(c.RevealedAt != "", "/revealed_at")
-	list.addIf(c.RevealDocumentSHA256 != "" && len(a.placedRecords(RoleReveal)) == 0, "/reveal_document_sha256")
+	list.addIf(c.RevealDocumentSHA256 != "" && !a.revealAnchored(), "/reveal_document_sha256")
 	return slices.Concat(list, a.uncoveredInAnchors("/anchors"), c.Unknown)
 }
 
 func (a *seriesAudit) setAnchored() bool {
 	return len(a.placedRecords(RoleSet)) > 0 || a.verifiedReceipt(RoleSet) != nil
+}
+
+func (a *seriesAudit) revealAnchored() bool {
+	return len(a.placedRecords(RoleReveal)) > 0 && a.revealByStranger() == ""
 }
 
 // uncoveredInAnchors lists the labels of the anchors in one list of the

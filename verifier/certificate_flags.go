@@ -3,7 +3,6 @@ package verifier
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/argus/argus/evm"
@@ -44,7 +43,7 @@ func oddities(record *chainRecord) (flags []finding) {
 		flags = append(flags, flagged("no_chain_id", "its signature names no chain, so anyone could have copied it from another"))
 	}
 	if record.Block.Doubt != "" {
-		flags = append(flags, flagged("header_unknown", "%s", record.Block.Doubt))
+		flags = append(flags, flagged(codeHeaderUnknown, "%s", record.Block.Doubt))
 	}
 	if record.Placed() && !record.Included {
 		flags = append(flags, flagged("inclusion_unproved", "its block holds a transaction of an unknown type, so inclusion is the node's word"))
@@ -55,18 +54,31 @@ func oddities(record *chainRecord) (flags []finding) {
 	return flags
 }
 
-// flagRevealSigners guards whoever checks the verdict's signer by eye: with no
-// list, a stranger could have anchored the hash of an edited reveal.
-func (a *seriesAudit) flagRevealSigners() {
-	known := map[evm.Address]bool{}
-	for _, record := range slices.Concat(a.signedRecords(RoleSet), a.signedRecords(RoleVerdict)) {
-		known[record.Sender] = true
+// revealByStranger says why the reveal records do not count, or returns "".
+// With no list, a holder could edit the results and anchor their hash under any
+// key, with a copy of the verdict too. So each key that signed the verdict must
+// have signed the reveal.
+func (a *seriesAudit) revealByStranger() string {
+	reveals := a.signedRecords(RoleReveal)
+	if a.policy.signers != nil || len(reveals) == 0 {
+		return ""
 	}
-	for _, reveal := range a.signedRecords(RoleReveal) {
-		if a.policy.signers == nil && len(known) > 0 && !known[reveal.Sender] {
-			a.add("reveal record "+certificate.Excerpt(reveal.chainName),
-				flagged("reveal_by_another_key", "%s signed it, and signed neither the set nor the verdict; --chains would settle whose key that is", reveal.Sender))
+	revealers := map[evm.Address]bool{}
+	for _, reveal := range reveals {
+		revealers[reveal.Sender] = true
+	}
+	for _, verdict := range a.signedRecords(RoleVerdict) {
+		if !revealers[verdict.Sender] {
+			return fmt.Sprintf("%s signed the verdict, and the reveal is by another key, %s; give --chains if you trust both", verdict.Sender, reveals[0].Sender)
 		}
+	}
+	return ""
+}
+
+func (a *seriesAudit) flagRevealSigner() {
+	if stranger := a.revealByStranger(); stranger != "" {
+		a.add("reveal signer", flagged("reveal_by_another_key", "%s", stranger))
+		a.doubt(RevealedAfter, stranger)
 	}
 }
 

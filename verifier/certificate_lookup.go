@@ -59,6 +59,9 @@ type recordMiss struct {
 	finding
 	// absentFrom are the sources that served the whole block, without the record.
 	absentFrom []*source.Chain
+	// withheldBy are the sources that do not show it, and cannot show its absence:
+	// evidence, and a node whose block does not recompute.
+	withheldBy []*source.Chain
 	// otherSigner is set when such a block has the record's id under another key.
 	otherSigner bool
 }
@@ -91,6 +94,9 @@ func (s *seriesSources) findRecord(ctx context.Context, chains []*source.Chain, 
 	var reasons []string
 	miss.status, miss.code = Unreachable, "block_unavailable"
 	for _, chain := range chains {
+		if chain.Offline {
+			miss.withheldBy = append(miss.withheldBy, chain)
+		}
 		block, err := chain.Block(ctx, at.Block)
 		if err != nil {
 			reasons = append(reasons, err.Error())
@@ -102,6 +108,8 @@ func (s *seriesSources) findRecord(ctx context.Context, chains []*source.Chain, 
 			miss.code, reasons = "record_not_found", append(reasons, fmt.Sprintf("block %d from %s %s", at.Block, chain.Source, reason))
 			if block.Complete {
 				miss.absentFrom, miss.otherSigner = append(miss.absentFrom, chain), miss.otherSigner || len(found) > 0 && at.choose(found) == nil
+			} else if !chain.Offline {
+				miss.withheldBy = append(miss.withheldBy, chain)
 			}
 			continue
 		}

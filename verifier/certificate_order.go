@@ -2,48 +2,68 @@ package verifier
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/argus/argus/verifier/certificate"
+	"github.com/argus/argus/verifier/source"
 )
 
+// A seriesStep is a placed record, and the part that it plays.
+type seriesStep struct {
+	role Role
+	*chainRecord
+}
+
 // checkOrder wants set, verdict and reveal in that order on each EVM chain.
-// Chains go by id, since their names are the document's choice. Receipts are
-// left out: a calendar may confirm an earlier one hours after a later one.
+// Receipts are left out: a calendar may confirm an earlier one hours after a
+// later one.
 func (a *seriesAudit) checkOrder() {
-	type step struct {
-		role Role
-		*chainRecord
+	for _, steps := range a.stepsByChain() {
+		if steps[0].role != steps[len(steps)-1].role {
+			a.add("order "+certificate.Excerpt(steps[0].chainName), judgeOrder(steps))
+		}
 	}
-	rank := map[Role]int{RoleSet: 1, RoleVerdict: 2, RoleReveal: 3}
-	byChain := map[uint64][]step{}
+}
+
+// stepsByChain keeps apart two private chains that share an id. Names are the
+// document's choice, so they tell sources apart, but never one source's records.
+func (a *seriesAudit) stepsByChain() (chains [][]seriesStep) {
+	type chainKey struct {
+		id   uint64
+		name string
+	}
+	nameOf, indexOf := map[*source.Chain]string{}, map[chainKey]int{}
 	for _, role := range []Role{RoleSet, RoleVerdict, RoleReveal} {
 		for _, record := range a.placedRecords(role) {
-			byChain[record.chain.ID] = append(byChain[record.chain.ID], step{role, record})
-		}
-	}
-	for _, id := range slices.Sorted(maps.Keys(byChain)) {
-		steps := byChain[id]
-		if steps[0].role == steps[len(steps)-1].role {
-			continue
-		}
-		slices.SortStableFunc(steps, func(x, y step) int { return comparePositions(x.chainRecord, y.chainRecord) })
-		first, last := steps[0], steps[len(steps)-1]
-		result := confirmed("in_order", "from the %s in block %d to the %s in block %d", first.role, first.Block.Number, last.role, last.Block.Number)
-		for i := 1; i < len(steps) && result.status == Verified; i++ {
-			if early, late := steps[i-1], steps[i]; rank[early.role] > rank[late.role] {
-				broken := RevealedAfter
-				if early.role == RoleVerdict {
-					broken = SealedFirst
-				}
-				result = contradicted("out_of_order", "the %s in block %d comes before the %s in block %d",
-					early.role, early.Block.Number, late.role, late.Block.Number).refuting(broken)
+			if _, named := nameOf[record.chain]; !named {
+				nameOf[record.chain] = record.chainName
 			}
+			key := chainKey{record.chain.ID, nameOf[record.chain]}
+			if _, known := indexOf[key]; !known {
+				indexOf[key], chains = len(chains), append(chains, nil)
+			}
+			chains[indexOf[key]] = append(chains[indexOf[key]], seriesStep{role, record})
 		}
-		a.add("order "+certificate.Excerpt(first.chainName), result)
 	}
+	return chains
+}
+
+func judgeOrder(steps []seriesStep) finding {
+	rank := map[Role]int{RoleSet: 1, RoleVerdict: 2, RoleReveal: 3}
+	slices.SortStableFunc(steps, func(x, y seriesStep) int { return comparePositions(x.chainRecord, y.chainRecord) })
+	for i := 1; i < len(steps); i++ {
+		if early, late := steps[i-1], steps[i]; rank[early.role] > rank[late.role] {
+			broken := RevealedAfter
+			if early.role == RoleVerdict {
+				broken = SealedFirst
+			}
+			return contradicted("out_of_order", "the %s in block %d comes before the %s in block %d",
+				early.role, early.Block.Number, late.role, late.Block.Number).refuting(broken)
+		}
+	}
+	first, last := steps[0], steps[len(steps)-1]
+	return confirmed("in_order", "from the %s in block %d to the %s in block %d", first.role, first.Block.Number, last.role, last.Block.Number)
 }
 
 // checkSealingTime compares the set's earliest block with the run's own times.
@@ -67,10 +87,10 @@ func (a *seriesAudit) checkSealingTime() {
 		if chain, unread := a.chainWithoutSet(sets); unread {
 			late += ", unless " + quotedExcerpt(chain) + " has it earlier; give a source for that chain"
 			a.add(name, unconfirmed("sealed_late_unconfirmed", "%s", late).needed())
-			a.doubt(SealedFirst, late)
 		} else {
-			a.add(name, contradicted("sealed_late", "%s", late).refuting(SealedFirst))
+			a.add(name, contradicted("sealed_late", "%s", late).refuting(SealedFirst).timedBy(sets...))
 		}
+		a.doubt(SealedFirst, late)
 	case dated && sealed.Sub(started) > clockSkew:
 		a.add(name, flagged("sealed_after_start", "the set was recorded at %s, and the run's id says that it began at %s", utcText(sealed), utcText(started)))
 	case timed:

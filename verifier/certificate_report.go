@@ -50,8 +50,8 @@ type CertificateReport struct {
 type RunReport struct {
 	ID      string `json:"id"`
 	Outcome string `json:"outcome"`
-	// Anchored says that a verified record holds this result. Without it, the
-	// result is only the document's word.
+	// Anchored says that a verified EVM record holds this result. Without it,
+	// the result is only the document's word, whatever receipt dates it.
 	Anchored       bool   `json:"anchored"`
 	ArtifactDigest string `json:"artifact_digest"`
 	// Tallies and FinishedAt are given only where the verdict record holds them.

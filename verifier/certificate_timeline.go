@@ -13,7 +13,8 @@ const longestPayloadShown = 2048
 // describe fills in what the report shows beside its checks and claims.
 func (a *seriesAudit) describe(notCovered []string) {
 	section := a.report.Certificate
-	section.Run = runReport(a.verdict, a.verdictAnchor() != nil)
+	anchor := a.verdictAnchor()
+	section.Run = runReport(a.verdict, anchor != nil && !anchor.IsReceipt())
 	section.Set = certificate.Set{
 		HoldoutRoot: shown(a.set.HoldoutRoot), CriteriaHash: shown(a.set.CriteriaHash),
 		SetHash: shown(a.set.SetHash), ScenarioCount: a.set.ScenarioCount,

@@ -232,7 +232,8 @@ func TestTimeOnly(t *testing.T) {
 		request := &verifier.Request{Kind: verifier.KindCertificate}
 		request.TimeOnly, request.BitcoinHeaders = true, certificateVector(t, folder+"/btc-headers.json")
 		report := verifyDocument(t, request, verifier.Host{}, certificateVector(t, folder+"/certificate.json"))
-		expectFindings(t, report, c.outcome, c.code, "sealed_first=unproved", "verdict_bound=unproved", "signer_trusted=unproved")
+		expectFindings(t, report, c.outcome, c.code, "sealed_first=unproved", "verdict_bound=unproved", "signer_trusted=unproved",
+			"run_passed=unproved", "artifact_measured=unproved")
 	}
 }
 

@@ -40,7 +40,7 @@ func (a *seriesAudit) walkBack(ctx context.Context) {
 	// Signatures prove the binding, but a pass waits for the blocks of one walk too.
 	waiting := a.walkWith(Verified) == nil && !a.timesSuffice()
 	for _, walk := range a.walks {
-		walk.result.required = waiting && walk.set != nil
+		walk.result.required = walk.result.required || waiting && walk.set != nil
 		a.add("back links "+certificate.Excerpt(walk.verdict.chainName), walk.result)
 	}
 }
@@ -155,15 +155,19 @@ func (a *seriesAudit) judgeHop(walk *backWalk, hop *chainRecord) finding {
 // judgeEarlierReveal excuses only a verdict that was already on its way when
 // the tests were published.
 func (a *seriesAudit) judgeEarlierReveal(verdict, reveal *chainRecord) finding {
+	tooEarly := contradicted("revealed_before_run", "the set was revealed in block %d, before this verdict in block %d",
+		reveal.Block.Number, verdict.Block.Number).refuting(RevealedAfter)
 	finished, timed := a.finishedAt()
 	switch {
-	case timed && !verdict.Placed():
+	case !timed:
+		return tooEarly
+	case !verdict.Placed():
 		return unplaced(verdict)
-	case timed && !reveal.Placed():
+	case !reveal.Placed():
 		return unplaced(reveal)
-	case !timed || finished.After(reveal.time()) || verdict.time().Sub(reveal.time()) > clockSkew:
-		return contradicted("revealed_before_run", "the set was revealed in block %d, before this verdict in block %d",
-			reveal.Block.Number, verdict.Block.Number).refuting(RevealedAfter)
+	case finished.After(reveal.time()) || verdict.time().Sub(reveal.time()) > clockSkew:
+		a.doubt(RevealedAfter, tooEarly.detail)
+		return tooEarly.timedBy(reveal, verdict)
 	}
 	const reason = "the set was revealed just before this verdict was recorded, though by the issuer's word the run had ended"
 	a.add("earlier reveal "+certificate.Excerpt(reveal.chainName), flagged("revealed_before_verdict", reason+" (block %d)", reveal.Block.Number))

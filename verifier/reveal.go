@@ -52,14 +52,20 @@ func (r revealDocument) check(ctx context.Context, a *seriesAudit) {
 	}
 
 	a.add("sealed files", r.checkFiles())
-	a.add("scenario ids", r.checkIDs())
+	ids := r.checkIDs()
+	a.add("scenario ids", ids)
 	a.add("scenario results", r.checkResults())
 	a.add("frozen bytes", frozen)
 	a.flagUnknownMembers(r.Unknown)
 	a.checkSeries(ctx)
 	r.checkCommitments(a)
 	a.settleClaims(measurement)
-	a.settle(ScenarioResults, func() (bool, string) { return frozen.status == Verified, frozen.detail })
+	a.settle(ScenarioResults, func() (bool, string) {
+		if frozen.status == Verified && ids.status != Verified {
+			return false, "the reveal record covers the results, but it takes ids that pair each with one test: " + ids.detail
+		}
+		return frozen.status == Verified, frozen.detail
+	})
 	a.describe(r.notCovered(a, frozen))
 }
 
@@ -142,6 +148,16 @@ func (r revealDocument) checkCommitments(a *seriesAudit) {
 		}
 		a.add("commitment "+certificate.Excerpt(linked.chainName), result)
 	}
+	// Evidence could hide another commitment by leaving it out.
+	shown := slices.Concat(a.commitments, listed)
+	for _, set := range a.signedRecords(RoleSet) {
+		if link := set.Previous; set.chain.Offline && link.CorrelationID != "" && !slices.ContainsFunc(shown, func(record *chainRecord) bool {
+			return record.chain.ID == set.chain.ID && record.CorrelationID == link.CorrelationID
+		}) {
+			a.add("commitment "+certificate.Excerpt(set.chainName),
+				unconfirmed("link_unreadable", "the set links back to a record in block %d, which the evidence file does not show", link.Block).needed())
+		}
+	}
 }
 
 // checkFrozen is all that covers the scenarios' outcomes. A receipt will not do
@@ -158,13 +174,16 @@ func (r revealDocument) checkFrozen(a *seriesAudit) finding {
 	if len(reveals) == 0 {
 		return flagged("reveal_not_anchored", "the document has the hash that it claims, but %s", a.missing(RoleReveal))
 	}
+	if stranger := a.revealByStranger(); stranger != "" {
+		return flagged("reveal_not_anchored", "the document has the hash that it claims, but %s", stranger)
+	}
 	return confirmed("frozen_anchored", "the document hashes to the reveal record in %s, signed by %s", reveals[0].where(), reveals[0].Sender)
 }
 
 func (r revealDocument) notCovered(a *seriesAudit, frozen finding) []string {
 	list := pointerList{"/reveal_anchor_note"}
 	list.addIf(len(r.CurrentReceipts) > 0, "/current_receipts")
-	list.addIf(len(a.placedRecords(RoleReveal)) == 0, "/revealed_at", "/reveal_document_sha256", "/commitment_id")
+	list.addIf(!a.revealAnchored(), "/revealed_at", "/reveal_document_sha256", "/commitment_id")
 	list = append(list, a.uncoveredInAnchors("/reveal_anchors")...)
 	if frozen.status != Verified {
 		unanchored := a.verdictAnchor() == nil

@@ -66,7 +66,8 @@ func load(ctx context.Context, fetcher Fetcher, wants []Want) {
 			receipts = append(receipts, chain.receiptCalls(hash)...)
 		}
 	}
-	errs := send(ctx, fetcher, slices.Concat(blocks, receipts))
+	// Receipts are read first, so that each block can be held against them.
+	errs := send(ctx, fetcher, slices.Concat(receipts, blocks))[len(receipts):]
 	for i, want := range fresh {
 		if errs[i] != nil {
 			want.Chain.blocks[want.Block] = servedBlock{err: errs[i]}
@@ -83,10 +84,28 @@ func (c *Chain) blockCall(ctx context.Context, number uint64) call {
 		if err != nil {
 			return err
 		}
+		if c.contradictsReceipt(answer) {
+			return transient("the node's block and its receipts disagree, as in a reorganisation")
+		}
 		block, err := c.checkAnswer(ctx, number, answer)
 		c.blocks[number] = servedBlock{block: block}
 		return err
 	}}
+}
+
+// contradictsReceipt reports whether the node has placed a transaction at this
+// height in another block, and this one lacks it.
+func (c *Chain) contradictsReceipt(answer *evm.Block) bool {
+	for hash, receipt := range c.receipts {
+		if receipt == nil || receipt.ClaimedNumber != answer.Header.Number ||
+			receipt.ClaimedBlock == answer.ClaimedHash || receipt.ClaimedBlock == (evm.Hash{}) {
+			continue
+		}
+		if !slices.ContainsFunc(answer.Entries, func(e evm.Entry) bool { return e.Transaction != nil && e.Transaction.Hash() == hash }) {
+			return true
+		}
+	}
+	return false
 }
 
 // checkAnswer recomputes a node's block, and keeps what could be records.
@@ -116,7 +135,8 @@ func (c *Chain) checkAnswer(ctx context.Context, number uint64, answer *evm.Bloc
 	}
 	block.chain, block.Trusted, block.Complete, block.Finality = c, true, complete, c.finality(number)
 	if block.Hash != answer.ClaimedHash {
-		block.Hash = answer.ClaimedHash
+		// Nothing ties this transactions root to the block, so it rules no record out.
+		block.Hash, block.Complete = answer.ClaimedHash, false
 		block.Doubt = fmt.Sprintf("the header of block %d does not have the hash that the node gives; its layout may be newer than this verifier", number)
 	}
 	if rebuilt && len(envelopes) <= maxSingleReceipts {

@@ -55,18 +55,19 @@ func documentCommand(kind verifier.Kind, argument string) *cli.Command {
 			path := cmd.Args().First()
 			job := job{name: path, inputs: []string{path}, request: verifier.Request{Kind: kind}}
 			if job.problem = applyCertificateFlags(cmd, &job); job.problem == nil {
-				job.problem = tolerateMissingHeaders(cmd, applyBitcoinFlags(cmd, &job))
+				job.problem = tolerateMissingHeaders(cmd, &job, applyBitcoinFlags(cmd, &job))
 			}
 			return runJobs(ctx, cmd, job)
 		},
 	}
 }
 
-// tolerateMissingHeaders goes on without a header file that is not there, as
-// OneDroid's CLI does. Its receipts are then unreachable, and prove nothing.
-func tolerateMissingHeaders(cmd *cli.Command, err error) error {
+// tolerateMissingHeaders takes a header file that is not there for an empty one,
+// as OneDroid's CLI does. Its receipts then prove nothing.
+func tolerateMissingHeaders(cmd *cli.Command, job *job, err error) error {
 	if file, ok := errors.AsType[*os.PathError](err); ok && file.Path == cmd.String("btc-headers") && errors.Is(err, os.ErrNotExist) {
 		fmt.Fprintln(os.Stderr, "argus:", verifier.Printable(err.Error()))
+		job.request.BitcoinHeaders = []byte("{}")
 		return nil
 	}
 	return err

@@ -28,7 +28,6 @@ func sealingForgeries() []forgery {
 		}},
 		{"S2 reveal anchor spoilt", inBoth, mismatch, verifier.RevealedAfter, "record_absent", func(r *run) {
 			r.certify().publish().editAnchors(4, func(a *certificate.Anchor) { a.Block-- })
-			r.uncoveredOffline = "/reveal_document_sha256"
 		}},
 		{"S3 set after the verdict", inBoth, mismatch, verifier.SealedFirst, "out_of_order", func(r *run) {
 			r.version = 2
@@ -80,6 +79,11 @@ func bindingForgeries() []forgery {
 			files := r.certify().publish().reveal.SealedFiles
 			files[0].ID, files[1].ID = files[1].ID, files[0].ID
 		}},
+		{"B3 ids that drifted before the reveal", inReveal, verified, verifier.ScenarioResults, "frozen_anchored", func(r *run) {
+			files := r.certify().reveal.SealedFiles
+			files[0].ID, files[1].ID = files[1].ID, files[0].ID
+			r.publish()
+		}},
 		{"B4 the last file counted twice", inReveal, mismatch, "", "path_repeated", func(r *run) {
 			r.setFiles(append(r.reveal.SealedFiles, r.reveal.SealedFiles[2]))
 			r.setResults(passed, passed, failed)
@@ -107,7 +111,6 @@ func bindingForgeries() []forgery {
 		{"B9 another series' commitment", inReveal, mismatch, "", "other_commitment", func(r *run) {
 			other := r.another().commit()
 			r.certify().reveal.Anchors[0], r.reveal.CommitmentID = other.reveal.Anchors[0], other.reveal.CommitmentID
-			r.uncoveredOffline = "/commitment_id"
 		}},
 		{"B10 an authentic failure", inBoth, verified, verifier.RunPassed, `"outcome": "failed"`, func(r *run) {
 			r.setResults(passed, failed, passed)
@@ -138,7 +141,6 @@ func revealForgeries() []forgery {
 		}},
 		{"H2 the reveal dated a week later", inCertificate, mismatch, "", "payload_differs", func(r *run) {
 			r.certify().publish().cert.RevealedAt = r.now.AddDate(0, 0, 7).Format(time.RFC3339)
-			r.uncoveredOffline = "/revealed_at"
 		}},
 		{"H2 a reveal with no anchor", inCertificate, mismatch, verifier.RevealedAfter, "reveal_not_listed", func(r *run) {
 			r.certify().publish().editAnchors(4, strip)
@@ -152,6 +154,15 @@ func revealForgeries() []forgery {
 		{"H4 results reworded after the reveal", inReveal, verified, verifier.ScenarioResults, "frozen_differs", func(r *run) {
 			r.certify().publish().reveal.Verdicts[0].Summary = "flawless"
 		}},
+		{"H4 outcomes swapped under the holder's own reveal record", inReveal, verified, verifier.ScenarioResults, "reveal_by_another_key", func(r *run) {
+			r.setResults(passed, failed, passed)
+			swapAndRepublish(r.certify())
+		}},
+		{"H4 and under the holder's copy of the verdict too", inReveal, verified, verifier.ScenarioResults, "reveal_by_another_key", func(r *run) {
+			r.setResults(passed, failed, passed)
+			r.certify().useOtherKey().list(r.anchor(r.cert.AnchoredVerdict().Payload()), &r.reveal.Anchors)
+			swapAndRepublish(r)
+		}},
 		{"H4 results reworded under a fresh receipt", inReveal, verified, verifier.ScenarioResults, "reveal_not_anchored", func(r *run) {
 			r.certify().publish().reveal.Verdicts[0].Summary = "flawless"
 			r.reveal.RevealDocumentSHA256 = r.reveal.FrozenSHA256()
@@ -159,6 +170,12 @@ func revealForgeries() []forgery {
 			r.reveal.RevealAnchors = []certificate.Anchor{r.receipt(4, record.Payload())}
 		}},
 	}
+}
+
+// swapAndRepublish has the holder anchor, under a key of their own, a reveal with two outcomes swapped.
+func swapAndRepublish(r *run) {
+	r.reveal.Verdicts[0].Outcome, r.reveal.Verdicts[1].Outcome = failed, passed
+	r.useOtherKey().publish()
 }
 
 func authorForgeries() []forgery {
@@ -179,6 +196,10 @@ func authorForgeries() []forgery {
 			for _, version := range []int64{2, 3} {
 				r.editAnchors(version, func(a *certificate.Anchor) { a.Chain, a.Signer = chainName, anvil.Address })
 			}
+		}},
+		{"A2 a pass that only a receipt states", inBoth, inconclusive, verifier.RunPassed, "times_proved", func(r *run) {
+			stampOnly(r)
+			r.request.TimeOnly, r.request.Require = true, []verifier.ClaimID{verifier.RunPassed}
 		}},
 		{"A3 a test network passed off as Base", inCertificate, inconclusive, verifier.SealedFirst, "wrong_chain", func(r *run) {
 			r.certify()

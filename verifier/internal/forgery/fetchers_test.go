@@ -33,7 +33,7 @@ func (p *replayer) Fetch(ctx context.Context, requests []source.Request) (respon
 		p.answers = map[string]source.Response{}
 	}
 	for _, request := range requests {
-		question := string(request.Body)
+		question := request.URL + string(request.Body)
 		if _, known := p.answers[question]; !known {
 			p.answers[question] = p.Fetcher.Fetch(ctx, []source.Request{request})[0]
 		}

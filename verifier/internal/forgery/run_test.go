@@ -67,9 +67,6 @@ type run struct {
 	host    verifier.Host
 	// retouch, if set, edits a document's text last of all.
 	retouch func([]byte) []byte
-	// uncoveredOffline is a forged member that only a node can contradict, since
-	// evidence may leave a record out. A pass must then list it as not covered.
-	uncoveredOffline string
 }
 
 // newRun prepares a measured run that passes three scenarios, and anchors nothing yet.

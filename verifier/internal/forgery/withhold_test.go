@@ -1,8 +1,6 @@
 package forgery
 
 import (
-	"slices"
-
 	"github.com/argus/argus/verifier"
 	"github.com/argus/argus/verifier/source"
 )
@@ -40,7 +38,7 @@ func (r *run) checkEvidenceGainsNothing(kind verifier.Kind, first uint64, live *
 		if !offline.Verified {
 			continue
 		}
-		if !live.Verified && !slices.Contains(offline.Certificate.NotCovered, r.uncoveredOffline) {
+		if !live.Verified {
 			r.t.Errorf("%s verifies with evidence of blocks %b (the first is rightmost)", kind, subset)
 		}
 		for _, claim := range offline.Claims {
