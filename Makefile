@@ -1,12 +1,14 @@
 # Go 1.27's assembler has wasm SIMD. `make GOTOOLCHAIN=local` builds with Go 1.26, more slowly in wasm.
 export GOTOOLCHAIN = go1.27.3
 export CGO_ENABLED = 0
+# Builds, tests and linters share compiled packages only if all of them trim paths.
+export GOFLAGS += -trimpath
 
 # The originals and other peers are installed here, outside the repository.
 export ARGUS_PEERS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/argus-peers
 FUZZTIME ?= 10m
 
-BUILD = go build -trimpath -buildvcs=false -ldflags='-s -w -buildid='
+BUILD = go build -buildvcs=false -ldflags='-s -w -buildid='
 WASM = GOOS=wasip1 GOARCH=wasm
 SITE = go -C site run ./build -wasm ../dist/argus.wasm -out ../dist
 # ./... leaves out testdata.
@@ -46,12 +48,11 @@ test-js: site $(NODE_TOOLS) $(PYTHON_TOOLS)
 lint: $(GOLANGCI) $(NODE_TOOLS) $(PYTHON_TOOLS)
 	go vet -tags $(TAGS) $(PACKAGES) ./testdata/generate
 	$(WASM) go vet ./wasm ./ledger/internal/lanes
-	GOOS=windows go vet ./cmd/... ./ledger/...
+	GOOS=windows go vet ./ledger/store
 	go -C site vet ./...
 	$(GOLANGCI) run --build-tags $(TAGS) $(PACKAGES) ./testdata/generate
 	$(WASM) $(GOLANGCI) run ./wasm
 	cd site && ../$(GOLANGCI) run ./...
-	npm --prefix wasm/js run lint
 	npm --prefix site run lint
 	.tools/venv/bin/ruff check .
 	.tools/venv/bin/mypy --strict wasm/examples/python

@@ -155,7 +155,8 @@ func (p *parser) object(open, depth int) int {
 		if i = p.scanString(i); i == failed {
 			return failed
 		}
-		keyStart, keySize, prefix := quote+1, i-quote-2, uint64(0)
+		keyStart, keySize := quote+1, i-quote-2
+		var prefix uint64
 		if p.escaped || keyStart+8 > len(src) {
 			keyStart, keySize, prefix = p.keepKey(quote, i)
 		} else {
