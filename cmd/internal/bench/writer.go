@@ -41,10 +41,12 @@ func writingTargets(b *bench) {
 		})
 		return speedup(times[0], times[1], original+", a sync each", target)
 	}
-	b.measure("an append in memory, over 1,000,000", func() outcome {
-		times := b.best(appendInMemory, func() time.Duration { return b.rustAppends("memory", million) })
-		return speedup(times[0], times[1], original, 2)
-	})
+	inMemory := func(keep bool, target float64) outcome {
+		times := b.best(func() time.Duration { return appendInMemory(keep) }, func() time.Duration { return b.rustAppends("memory", million) })
+		return speedup(times[0], times[1], original+", all kept", target)
+	}
+	b.measure("an append in memory, 1,000,000 kept", func() outcome { return inMemory(true, 2) })
+	b.measure("an append in memory, into a reused buffer", func() outcome { return inMemory(false, noTarget) })
 	b.measure("a durable append, one caller", func() outcome {
 		return durable(1, func() time.Duration { return appendDurably(fresh(), 1, syncedEvents) })
 	})
@@ -76,8 +78,8 @@ func (b *bench) rustAppends(mode string, events int, path ...string) time.Durati
 	return must(time.ParseDuration(strings.TrimSpace(seconds)+"s")) / time.Duration(events)
 }
 
-// appendInMemory keeps every record, in memory fresh from the system, as the original does.
-func appendInMemory() time.Duration {
+// appendInMemory can keep every record, in memory fresh from the system, as the original does.
+func appendInMemory(keep bool) time.Duration {
 	const blockSize, recordRoom = 1 << 20, 1 << 10
 	debug.FreeOSMemory()
 	return timed(func() {
@@ -89,6 +91,9 @@ func appendInMemory() time.Duration {
 			}
 			last := &blocks[len(blocks)-1]
 			*last = must(chain.Append(*last, benchEntry, time.Now()))
+			if !keep {
+				*last = (*last)[:0]
+			}
 		}
 	})() / million
 }
