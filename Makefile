@@ -51,7 +51,8 @@ lint: $(GOLANGCI) $(NODE_TOOLS) $(PYTHON_TOOLS)
 	GOOS=windows go vet ./ledger/store
 	go -C site vet ./...
 	$(GOLANGCI) run --build-tags $(TAGS) $(PACKAGES) ./testdata/generate
-	$(WASM) $(GOLANGCI) run ./wasm
+# "unused" does not know that the host calls the module's exports.
+	$(WASM) $(GOLANGCI) run --disable unused ./wasm
 	cd site && ../$(GOLANGCI) run ./...
 	npm --prefix site run lint
 	.tools/venv/bin/ruff check .

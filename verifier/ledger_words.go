@@ -3,6 +3,7 @@ package verifier
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/argus/argus/ledger"
@@ -120,9 +121,12 @@ func (c *ledgerCheck) summary(result *ledger.Result, section *LedgerReport) stri
 	case isReformatted(result):
 		return "This is not a ledger as it was written, with one record a line: " + result.Break.Syntax.Cause + ". Nothing was checked."
 	case !result.Valid():
-		at := section.Break.place()
+		at, event := section.Break.place(), "event "+Grouped(result.BrokenSequence)
 		if result.Break.Line > 0 {
-			at = "event " + Grouped(result.BrokenSequence) + " (" + at + ")"
+			at = event + " (" + at + ")"
+		}
+		if rest, ofEvent := strings.CutPrefix(section.Break.Detail, event+" "); ofEvent {
+			return fmt.Sprintf("The %s breaks at %s, which %s.", subject, at, rest)
 		}
 		return fmt.Sprintf("The %s breaks at %s: %s.", subject, at, section.Break.Detail)
 	case sound.Events == 0:

@@ -75,11 +75,12 @@ func (w *window) read(input io.Reader) (lines []ledger.Line, err error) {
 		}
 		// Only lines that may be shown are kept, and each takes over the buffer of the one it pushes out.
 		var spare []byte
-		if line.Number >= w.Line {
+		switch {
+		case line.Number >= w.Line:
 			wanted--
-		} else if w.Before == 0 {
+		case w.Before == 0:
 			continue
-		} else if len(lines) == int(w.Before) {
+		case len(lines) == int(w.Before):
 			spare, lines = lines[0].Text[:0], append(lines[:0], lines[1:]...)
 		}
 		line.Text = append(spare, line.Text...)
