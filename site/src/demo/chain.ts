@@ -34,12 +34,12 @@ const STEP_MS = 35;
 class Row {
   readonly item: HTMLLIElement;
   readonly glance: HTMLLIElement;
-  private readonly dots: HTMLElement[];
+  private readonly shortcut: HTMLButtonElement;
+  private readonly pulses: Animation[];
   private readonly status = h("span", { class: "status" });
   private readonly finding = h("div", { class: "finding notice", hidden: true });
   private readonly editors = new Map<Member, HTMLInputElement | HTMLTextAreaElement>();
   private readonly labels: HTMLLabelElement[];
-  private word = "";
 
   constructor(
     private readonly position: number,
@@ -53,12 +53,12 @@ class Row {
       return h("label", { class: member }, caption && h("span", { "aria-hidden": "true" }, caption), editor);
     });
     const fields = h("div", { class: "members" }, this.labels.slice(0, 4), this.status, this.labels.slice(4));
-    this.dots = [
-      h("span", { class: "dot", "aria-hidden": "true" }, String(position)),
-      button(String(position), () => this.reveal(), { class: "dot" }),
-    ];
-    this.item = h("li", {}, this.dots[0], h("div", { class: "event" }, fields, this.finding));
-    this.glance = h("li", {}, this.dots[1]);
+    const dot = h("span", { class: "dot", "aria-hidden": "true" }, String(position));
+    this.shortcut = button(String(position), () => this.reveal(), { class: "dot" });
+    const timing = { duration: 6 * STEP_MS, delay: position * STEP_MS };
+    this.pulses = [dot, this.shortcut].map((target) => new Animation(new KeyframeEffect(target, { scale: [1, 1.35, 1] }, timing)));
+    this.item = h("li", {}, dot, h("div", { class: "event" }, fields, this.finding));
+    this.glance = h("li", {}, this.shortcut);
   }
 
   /** Fills the editors, marking what differs from the honest event. With no event, the position stands empty. */
@@ -75,19 +75,19 @@ class Row {
     this.item.hidden = this.glance.hidden = !standing;
     if (!standing) return;
     const { tone, word, finding } = standing;
-    this.item.className = this.glance.className = tone;
-    if (word !== this.word) this.status.replaceChildren(...status(tone, word).childNodes);
-    this.word = word;
-    this.dots[1]?.setAttribute("aria-label", `Event ${this.position}: ${word}`);
     this.finding.hidden = !finding;
     fill(this.finding, finding);
+    if (tone === this.item.className && word === this.status.textContent) return;
+    this.item.className = this.glance.className = tone;
+    this.status.replaceChildren(...status(tone, word).childNodes);
+    this.shortcut.setAttribute("aria-label", `Event ${this.position}: ${word}`);
   }
 
   /** Swells the dots when the walk gets here. */
   pulse(): void {
-    for (const dot of this.dots) {
-      for (const running of dot.getAnimations()) running.cancel();
-      dot.animate({ scale: [1, 1.35, 1] }, { duration: 6 * STEP_MS, delay: this.position * STEP_MS });
+    for (const pulse of this.pulses) {
+      pulse.currentTime = 0;
+      pulse.play();
     }
   }
 
