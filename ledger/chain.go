@@ -115,7 +115,7 @@ func (c *Chain) hash(r *record, payload []byte) []byte {
 	arena, inner := lanes.Pad(append(append(c.arena[:0], payloadTag...), payload...), 0)
 	start := len(arena)
 	arena = appendEventMessage(arena, r)
-	inner.Digest = uint32(len(arena) - hexSize) //nolint:gosec // A payload has at most 1 MiB, and a line 64.
+	inner.Digest = uint32(len(arena) - hexSize)
 	arena, outer := lanes.Pad(arena, start)
 	c.hasher.SumNested(arena, inner, outer)
 	c.arena = arena

@@ -97,7 +97,7 @@ func parseCheckpointKey(text string) (*checkpointKey, error) {
 	if err != nil {
 		return nil, usageError("the checkpoint key is neither 64 hex digits nor a sound key of the form origin+id+base64")
 	}
-	return &checkpointKey{public: key.(*ledger.PublicKey)}, nil
+	return &checkpointKey{public: key}, nil
 }
 
 // asWritten undoes what editors and mail do to a note: another encoding, other line

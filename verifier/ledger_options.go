@@ -79,7 +79,7 @@ func (o *LedgerOptions) key() (ledger.Key, error) {
 }
 
 // parsePublicKey never quotes its input, which may be a secret given by mistake.
-func parsePublicKey(text string) (ledger.Key, error) {
+func parsePublicKey(text string) (*ledger.PublicKey, error) {
 	raw, err := ledger.ParseHash(strings.TrimPrefix(strings.TrimSpace(text), "ed25519:"))
 	if err != nil {
 		return nil, usageError("the Ed25519 public key: %v", err)

@@ -10,7 +10,11 @@ import (
 // Printable escapes whatever in text could move a cursor, start a line, reorder
 // or hide what a person reads. Applying it twice changes nothing more.
 func Printable(text string) string {
-	if !strings.ContainsFunc(text, deceptive) && utf8.ValidString(text) {
+	plain := 0
+	for plain < len(text) && ' ' <= text[plain] && text[plain] <= '~' {
+		plain++
+	}
+	if rest := text[plain:]; !strings.ContainsFunc(rest, deceptive) && utf8.ValidString(rest) {
 		return text
 	}
 	var out strings.Builder

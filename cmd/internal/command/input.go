@@ -39,6 +39,7 @@ func openStream(path string) (*bufio.Reader, error) {
 			return nil, err
 		}
 	}
+	widenPipe(file)
 	streams[path] = bufio.NewReaderSize(file, streamPeekSize)
 	return streams[path], nil
 }
