@@ -3,13 +3,13 @@ package ots
 import (
 	"bytes"
 	"cmp"
-	"crypto/sha1" //nolint:gosec // The format allows it; reports say when a file rests on it.
+	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
 	"slices"
 
-	"golang.org/x/crypto/ripemd160" //nolint:gosec,staticcheck // Bitcoin addresses use it, so old proofs do.
+	"golang.org/x/crypto/ripemd160" //nolint:staticcheck // Bitcoin addresses use it, so old proofs do.
 	"golang.org/x/crypto/sha3"
 )
 
@@ -55,9 +55,9 @@ func (k OpKind) String() string {
 func (k OpKind) NewHash() hash.Hash {
 	switch k {
 	case SHA1:
-		return sha1.New() //nolint:gosec // See the import.
+		return sha1.New()
 	case RIPEMD160:
-		return ripemd160.New() //nolint:gosec // See the import.
+		return ripemd160.New()
 	case SHA256:
 		return sha256.New()
 	case Keccak256:

@@ -121,7 +121,7 @@ func (p *Proof) MarshalReceipt() ([]byte, error) {
 	r := receipt{Height: best.Height, Calendar: best.Calendar}
 	for _, step := range best.Path {
 		kind := slices.Index(receiptKinds(), step.Op.Kind)
-		r.Ops = append(r.Ops, receiptOp{uint8(kind), step.Op.Argument}) //nolint:gosec // 0 to 2, by fitsReceipt.
+		r.Ops = append(r.Ops, receiptOp{uint8(kind), step.Op.Argument})
 		for _, passed := range step.Result.attestations {
 			r.Calendar = cmp.Or(r.Calendar, passed.Calendar)
 		}

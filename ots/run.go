@@ -28,11 +28,11 @@ func (r *run) length() int { return len(r.data) / HeaderSize }
 
 func (r *run) header(index int) *Header { return (*Header)(r.data[index*HeaderSize:]) }
 
-func (r *run) height(index int) uint64 { return r.firstHeight + uint64(index) } //nolint:gosec // An index is not negative.
+func (r *run) height(index int) uint64 { return r.firstHeight + uint64(index) }
 
 func (r *run) indexOf(height uint64) (int, bool) {
 	inside := height >= r.firstHeight && height < r.height(r.length())
-	return int(height - r.firstHeight), inside //nolint:gosec // Less than the length when inside.
+	return int(height - r.firstHeight), inside
 }
 
 func (r *run) block(index int) Block {

@@ -31,9 +31,9 @@ func (c compactTarget) value() *big.Int {
 // compact rounds a target down to nBits form.
 func compact(target *big.Int) compactTarget {
 	// One spare bit keeps the mantissa clear of the sign.
-	size := uint(target.BitLen()/8 + 1) //nolint:gosec // A bit length is not negative.
+	size := uint(target.BitLen()/8 + 1)
 	mantissa := new(big.Int).Lsh(target, 24)
-	return compactTarget(uint64(size)<<24 | mantissa.Rsh(mantissa, 8*size).Uint64()) //nolint:gosec // At most 33 and 23 bits.
+	return compactTarget(uint64(size)<<24 | mantissa.Rsh(mantissa, 8*size).Uint64())
 }
 
 // A target is the largest acceptable block hash, most significant byte first.

@@ -106,7 +106,7 @@ func pinBlocks(blocks []source.CapturedBlock, headers []source.BitcoinHeader) st
 		"# If that was not you, look each one up before you rely on it.\n")
 	for _, block := range blocks {
 		pin := source.TrustedBlock{ChainID: block.ChainID, Height: block.Number, HasHeight: true, Hash: block.Hash}
-		remark := utcText(time.Unix(int64(block.Time), 0)) //nolint:gosec // A block's time is before the year 10000.
+		remark := utcText(time.Unix(int64(block.Time), 0))
 		if block.Finality == source.NotFinal {
 			remark += ", not final when seen"
 		}

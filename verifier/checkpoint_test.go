@@ -2,7 +2,7 @@ package verifier_test
 
 import (
 	"bytes"
-	"crypto/sha1" //nolint:gosec // The weak hash is what is tested.
+	"crypto/sha1"
 	"crypto/sha256"
 	"errors"
 	"fmt"

@@ -129,7 +129,7 @@ const hashChunk = 256 << 10
 
 // cancellable ends a long read with its context.
 type cancellable struct {
-	ctx    context.Context //nolint:containedctx // io.Reader has no other way to take one.
+	ctx    context.Context
 	reader io.Reader
 }
 

@@ -81,7 +81,7 @@ func (c *Calendar) promise(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	address := cmp.Or(c.Address, "http://"+r.Host)
-	serial := binary.BigEndian.AppendUint32(nil, uint32(len(c.paths))) //nolint:gosec // A test stamps few digests.
+	serial := binary.BigEndian.AppendUint32(nil, uint32(len(c.paths)))
 	nonce := sha256.Sum256(append([]byte(address), serial...))
 	reply := ots.NewNode(digest)
 	commitment := must(reply.Apply(

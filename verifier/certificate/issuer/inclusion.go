@@ -32,7 +32,7 @@ type Inclusion struct {
 func (in *Inclusion) anchor(correlationID string, signer evm.Address, chainID uint64) certificate.Anchor {
 	return certificate.Anchor{
 		CorrelationID: correlationID, TxHash: in.TxHash.String(), BlockTime: &in.Time, Signer: signer.String(),
-		Block: int64(in.Block), ChainID: int64(chainID), //nolint:gosec // No chain comes near 2^63.
+		Block: int64(in.Block), ChainID: int64(chainID),
 	}
 }
 
@@ -126,7 +126,7 @@ func (a *Account) findIn(ctx context.Context, s *Submission, number uint64) (*In
 	signer := a.Key.Address()
 	for _, transaction := range block.Transactions {
 		if s.includes(transaction.Hash) {
-			return &Inclusion{number, transaction.Hash, time.Unix(int64(block.Timestamp), 0).UTC()}, nil //nolint:gosec // Seconds since 1970.
+			return &Inclusion{number, transaction.Hash, time.Unix(int64(block.Timestamp), 0).UTC()}, nil
 		}
 		if transaction.From == signer && uint64(transaction.Nonce) == s.Nonce {
 			return nil, errNonceTaken
