@@ -31,6 +31,7 @@ demo: build
 	$(SITE) -serve 127.0.0.1:8080
 
 test: test-go test-wasm test-js
+	@test -d ../shared || echo "SKIPPED: every test that reads the outside vectors, since ../shared is missing" >&2
 
 test-go: $(NODE_TOOLS) $(PYTHON_TOOLS)
 	go test $(PACKAGES)
