@@ -67,6 +67,7 @@ check: build
 	../shared/check replay --bin dist
 
 bench: site peers $(NODE_TOOLS)
+	npm --prefix wasm/js run build
 	go run -tags tools ./cmd/internal/bench $(BENCHFLAGS)
 
 interop: peers

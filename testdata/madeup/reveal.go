@@ -24,7 +24,8 @@ POST ` + "`${INGESTION_URL}/orders`\n```json\n{\"sku\":\"%[1]s\",\"ref\":\"${cid
 `
 
 // Reveal records a whole series in which every scenario passes, and returns its reveal.
-func (c *Chain) Reveal(scenarios int) *certificate.Reveal {
+// Earlier runs against the set lengthen the walk from the verdict.
+func (c *Chain) Reveal(scenarios int, earlierRuns ...certificate.Verdict) *certificate.Reveal {
 	r := &certificate.Reveal{
 		RunID: "run", CommitmentID: "cm-1", Outcome: certificate.Passed, ArtifactDigest: "sha256:" + certificate.HexSHA256(nil),
 		VerdictPayloadFormat: certificate.TalliedVerdictFormat, VerdictTallies: &certificate.Tallies{Passed: int64(scenarios)},
@@ -43,8 +44,11 @@ func (c *Chain) Reveal(scenarios int) *certificate.Reveal {
 	r.Anchors = []certificate.Anchor{
 		c.Record(1, certificate.Commitment{CommitmentID: r.CommitmentID}.Payload()),
 		c.Record(2, r.AnchoredSet().Payload()),
-		c.Record(3, r.AnchoredVerdict().Payload()),
 	}
+	for _, run := range earlierRuns {
+		c.Record(0, run.Payload())
+	}
+	r.Anchors = append(r.Anchors, c.Record(3, r.AnchoredVerdict().Payload()))
 	r.RevealDocumentSHA256, r.RevealedAt = r.FrozenSHA256(), new(c.Time.UTC())
 	record, _ := r.AnchoredReveal()
 	r.RevealAnchors = []certificate.Anchor{c.Record(4, record.Payload())}

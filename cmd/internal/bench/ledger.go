@@ -136,6 +136,13 @@ func ledgerCommands(b *bench) {
 	row("show the last event", million, func(path string) process { return b.argusLedger("show", path, "1000000") })
 	row("diff, equal copies", million, func(path string) process { return b.argusLedger("diff", path, path) })
 	row("diff, one copy with CRLF", million, func(path string) process { return b.argusLedger("diff", path, b.withCRLF(path)) })
+	row("the npm package in Node, one thread", million, func(path string) process {
+		const script = `const { Argus } = await import(process.argv[1]), fs = await import("node:fs");
+			const argus = await Argus.load(fs.readFileSync(process.argv[2]));
+			const { report } = await argus.verify(fs.createReadStream(process.argv[3]), { kind: "ledger" });
+			process.exitCode = report.verified ? 0 : 1;`
+		return command("node", "--input-type=module", "--eval", script, existing("wasm/js/dist", "index.js"), b.built("argus.wasm"), path)
+	})
 	b.measure("Go API, 1,000,000 events, one goroutine", func() outcome {
 		path := b.ledger(workload.Constant, million)
 		times := b.best(b.originalVerify(path).wall, timed(func() {

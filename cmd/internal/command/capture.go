@@ -28,6 +28,7 @@ Examples:
   argus certificate capture certificate.json --rpc URL -o evidence.json --pin blocks.txt
   argus certificate capture reveal.json --rpc URL --btc-headers https://blockstream.info/api -o evidence.json`,
 		Flags: slices.Concat([]cli.Flag{
+			chainTimeoutFlag(),
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the evidence to this `FILE`, or - for standard output", TakesFile: true},
 			&cli.StringFlag{Name: "pin", Usage: "write the block hashes that your sources gave to this `FILE`, for --trusted-blocks", TakesFile: true},
 		}, notEvidence, bitcoinFlags()),

@@ -12,6 +12,7 @@ import (
 	"github.com/argus/argus/cmd/internal/render"
 	"github.com/argus/argus/verifier/certificate"
 	"github.com/argus/argus/verifier/certificate/issuer"
+	"github.com/argus/argus/verifier/source/httpfetch"
 )
 
 // exitNotAnchored ends a step whose work is saved, but not on every chain yet.
@@ -102,7 +103,7 @@ func certifyStep(name, argument, usage string, action stepAction, flags ...cli.F
 			return usageError("name exactly one folder of tests")
 		}
 		err := action(ctx, cmd, &issuer.Folder{
-			Dir: cmd.String("state"), Fetcher: networkHost(cmd).Fetcher, Wait: cmd.Duration("wait"),
+			Dir: cmd.String("state"), Fetcher: httpfetch.New(silenceLimit), Wait: cmd.Duration("wait"),
 			Busy: func() { fmt.Fprintln(os.Stderr, "argus: waiting for another certify command to finish") },
 		})
 		if errors.Is(err, issuer.ErrNotAnchored) {

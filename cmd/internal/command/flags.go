@@ -14,6 +14,7 @@ func reportFlags() []cli.Flag {
 		&cli.BoolFlag{Name: "json", Usage: "print the report as JSON"},
 		&cli.StringSliceFlag{Name: "require", Usage: "fail unless each `CLAIM[,CLAIM]` is proved"},
 		&cli.StringFlag{Name: "wasm", Usage: "run the check inside this `MODULE` (argus.wasm)", TakesFile: true},
+		chainTimeoutFlag(),
 	}
 }
 

@@ -29,18 +29,10 @@ const (
 	proofFileMode = 0o644
 )
 
-func calendarTimeoutFlag() cli.Flag {
-	return &cli.StringFlag{Name: "timeout", Value: "15s", Usage: "give up on a silent service after this `DURATION`"}
-}
+const calendarTimeout = 15 * time.Second
 
-// calendarFetcher takes a bare --timeout for seconds, as the OpenTimestamps client does.
-func calendarFetcher(cmd *cli.Command) (source.Fetcher, error) {
-	for _, unit := range []string{"", "s"} {
-		if timeout, err := time.ParseDuration(cmd.String("timeout") + unit); err == nil && timeout > 0 {
-			return httpfetch.New(timeout), nil
-		}
-	}
-	return nil, usageError("--timeout must be a positive duration, such as 5 or 1m30s")
+func calendarTimeoutFlag() cli.Flag {
+	return timeoutFlag(calendarTimeout, "give up on a silent service after this `DURATION`")
 }
 
 func otsStampCommand() *cli.Command {
@@ -98,10 +90,7 @@ func askCalendars(ctx context.Context, cmd *cli.Command, proofs []*ots.Proof) er
 	if quorum < 1 || quorum > len(calendars) {
 		return usageError("--min must be from 1 to %d, the number of calendars", len(calendars))
 	}
-	fetcher, err := calendarFetcher(cmd)
-	if err != nil {
-		return err
-	}
+	fetcher := httpfetch.New(timeoutOr(cmd, calendarTimeout))
 	results, err := source.Stamp(ctx, fetcher, calendars, rand.Reader, proofs...)
 	if err != nil {
 		return usageError("%v", err)

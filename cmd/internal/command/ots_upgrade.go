@@ -13,6 +13,7 @@ import (
 	"github.com/argus/argus/ots"
 	"github.com/argus/argus/verifier"
 	"github.com/argus/argus/verifier/source"
+	"github.com/argus/argus/verifier/source/httpfetch"
 )
 
 func otsUpgradeCommand() *cli.Command {
@@ -49,10 +50,7 @@ func upgradeProofs(ctx context.Context, cmd *cli.Command) error {
 	if err := applyBitcoinFlags(cmd, &options); err != nil {
 		return err
 	}
-	fetcher, err := calendarFetcher(cmd)
-	if err != nil {
-		return err
-	}
+	fetcher := httpfetch.New(timeoutOr(cmd, calendarTimeout))
 	blocks, err := options.request.Bitcoin(fetcher, nil)
 	if err != nil {
 		return err
