@@ -90,13 +90,27 @@ test("trust is not taken from among the evidence", async ({ verifier, folder, pa
   await expect(verifier.summary.last()).toContainText("your own source");
   await expect(page.getByRole("heading", { name: "1 of 2 verified" })).toBeVisible();
 
-  await page.getByRole("button", { name: "Remove: anchor.json" }).click();
+  await verifier.choose(audit, testdata("ledger", "audit.anchor"));
+  await verifier.expectOutcomes("verified", "none");
+  await expect(verifier.report.last()).toContainText("it was not used");
+
+  await page.getByRole("button", { name: "Remove: audit.anchor" }).click();
   await verifier.give("anchor_files", anchor);
   await verifier.expectClaims({ anchored: "proved" });
   await verifier.expectCommandRepeats();
+});
 
+test("a setting that fits no file withholds the verdict", async ({ verifier, folder, page }) => {
+  await verifier.choose(audit);
   await page.getByLabel("The run passed").check();
-  await expect(page.locator("#results > .notice")).toHaveText(/^Not used.*The run passed/);
+  await verifier.expectOutcomes("none");
+  await expect(verifier.summary).toContainText("“The run passed” applies to none of these files");
+
+  await verifier.choose(audit, folder.write("certificate.json", "not the certificate"));
+  await verifier.expectOutcomes("none", "none");
+  await expect(verifier.summary).toContainText([/applies to none/, /Not a ledger/]);
+  await page.getByLabel("The run passed").uncheck();
+  await verifier.expectOutcomes("verified", "none");
 });
 
 test("text from evidence and file names stays text", async ({ verifier, folder, page }) => {

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { testdata } from "./support/paths.js";
 import { expect, expectAccessible, test } from "./support/verifier.js";
 
@@ -29,4 +31,30 @@ test("a file and its .ots verify against the auditor's roots, and the path is dr
   await verifier.expectClaims({ content_bound: "refuted" });
   await verifier.choose(sample("pending.ots"));
   await expect(verifier.summary).toContainText("pending");
+});
+
+test("the hosted page asks the explorer that the auditor names, and only when told to", async ({ hosted, page }) => {
+  const [[height, root]] = Object.entries(JSON.parse(readFileSync(sample("roots.json"), "utf8")));
+  const block = { id: "0".repeat(20) + "b".repeat(44), height: Number(height), timestamp: 1_793_700_000, merkle_root: root };
+  const explorer = createServer(({ url }, response) => {
+    const body = { [`/s3cret/block-height/${height}`]: block.id, [`/s3cret/block/${block.id}`]: JSON.stringify(block) }[url];
+    response.writeHead(body ? 200 : 404, { "Access-Control-Allow-Origin": "*" }).end(body);
+  }).unref();
+  await once(explorer.listen(0, "127.0.0.1"), "listening");
+  const address = `http://127.0.0.1:${explorer.address().port}/s3cret`;
+
+  await hosted.choose(sample("release-notes.txt"), sample("release-notes.txt.ots"));
+  await hosted.expectOutcomes("inconclusive");
+  await page.getByLabel("Bitcoin explorer").fill(address);
+  await expect(hosted.report).toHaveCount(0);
+  expect(hosted.requests).toEqual([]);
+  await page.getByRole("button", { name: "Connect and verify" }).click();
+  await hosted.expectOutcomes("verified");
+  await expect(hosted.report).not.toContainText("s3cret");
+
+  block.merkle_root = "ab".repeat(32);
+  await hosted.choose(sample("release-notes.txt"), sample("release-notes.txt.ots"));
+  await hosted.expectOutcomes("mismatch");
+  expect(hosted.requests.filter((url) => !url.startsWith(`${address}/`))).toEqual([]);
+  explorer.close();
 });

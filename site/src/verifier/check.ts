@@ -1,5 +1,6 @@
 import type { Argus, CallOptions, Report } from "../../../wasm/js/src/index.ts";
 import { reportView, type Extras } from "../report/index.ts";
+import { h } from "../ui/dom.ts";
 import { captureView } from "./capture.ts";
 import { recordView } from "./record.ts";
 import { noVerdict, type Result } from "./results.ts";
@@ -8,10 +9,13 @@ import { requestFor, type Task } from "./task.ts";
 /** How many events are shown on each side of a break. */
 const NEIGHBOURS = 2;
 
+/** A bare hash cannot be recognised, and its owner may think that the verdict beside it took it into account. */
+const MISPLACED_TRUST = "If it holds an anchor, a key or block hashes, it was not used: those count only under “From your own source”.";
+
 /** Runs one task. It rejects only when cancelled; any other failure is a result without a verdict. */
 export async function check(argus: Argus, task: Task, options: CallOptions): Promise<Result> {
   const subject = task.subject.name;
-  if (task.problem) return noVerdict(subject, task.problem);
+  if (task.problem) return noVerdict(subject, task.problem, task.kind === "unknown" && h("p", {}, MISPLACED_TRUST));
   try {
     const request = await requestFor(task);
     const { report, bytes } = await argus.verify(task.inputs, request, options);

@@ -42,7 +42,7 @@ function restart(change: Change): void {
 
 async function checkAll(change: Change, progress: ShowProgress, signal: AbortSignal): Promise<void> {
   const argus = await loading;
-  const { kinds, tasks, idle } = await plan(argus, evidence.read(), trust.read(), signal);
+  const { kinds, tasks } = await plan(argus, evidence.read(), trust.read(), signal);
   signal.throwIfAborted();
   evidence.label(kinds);
   if (change === "brought") {
@@ -57,7 +57,7 @@ async function checkAll(change: Change, progress: ShowProgress, signal: AbortSig
     found.push(await check(argus, task, { signal, onProgress }));
   }
   signal.throwIfAborted();
-  results.show(found, idle.map(({ setting }) => setting.label));
+  results.show(found);
   if (change === "brought") results.bringIntoView();
 }
 

@@ -42,11 +42,9 @@ export class ResultsPanel {
     byId("guide", HTMLElement).hidden = content.length > 0;
   }
 
-  /** `unused` names the settings that took no part: a pass must not seem to have met them. */
-  show(results: Result[], unused: string[] = []): void {
-    const warning = unused.length > 0 && `Not used, because no file here is of their kind: ${unused.join("; ")}.`;
-    this.replace(warning && h("p", { class: "notice unproved" }, warning), results.length > 1 && overview(results), results.map((result) => result.view));
-    fill(this.announcement, results.map((result) => `${result.subject}: ${nameOf(result)}. ${result.sentence} `), warning);
+  show(results: Result[]): void {
+    this.replace(results.length > 1 && overview(results), results.map((result) => result.view));
+    fill(this.announcement, results.map((result) => `${result.subject}: ${nameOf(result)}. ${result.sentence} `));
   }
 
   /** Scrolls here, on a screen so narrow that the results lie below the inputs. */

@@ -18,8 +18,6 @@ export interface Task {
 export interface Plan {
   kinds: Map<File, Kind>;
   tasks: Task[];
-  /** The settings that apply to none of the tasks. */
-  idle: Given[];
 }
 
 /** Has the module recognise and pair the files, as it does for `argus verify`. */
@@ -43,8 +41,17 @@ export async function plan(argus: Argus, { files, joined }: Evidence, given: Giv
     given: given.filter(({ kinds }) => kinds.includes(job.kind)),
     problem: unreadable.has(at(job.subject)) ? "this could not be read: it is a folder, or it has changed or moved since you chose it" : job.problem,
   }));
-  const idle = given.filter((each) => !tasks.some((task) => task.given.includes(each)));
-  return { tasks, idle, kinds: new Map([...recognised].map(([file, { kind }]) => [file, kind])) };
+  const refusal = refuseIdle(given, tasks);
+  for (const task of tasks) task.problem ??= refusal;
+  return { tasks, kinds: new Map([...recognised].map(([file, { kind }]) => [file, kind])) };
+}
+
+/** A setting that fits no file stops every check, as on the command line: a pass would seem to have met it. */
+function refuseIdle(given: Given[], tasks: Task[]): string | undefined {
+  const idle = given.filter((each) => !tasks.some((task) => task.given.includes(each))).map(({ setting }) => `“${setting.label}”`);
+  if (idle.length === 0) return undefined;
+  const [applies, it] = idle.length === 1 ? ["applies", "it"] : ["apply", "them"];
+  return `${new Intl.ListFormat("en").format(idle)} ${applies} to none of these files. Clear ${it} under “From your own source”, or add the file that you meant`;
 }
 
 export async function requestFor(task: Task): Promise<Request> {
