@@ -44,6 +44,11 @@ test("the package brings no other with it, and its types check the examples", ()
   assert.deepEqual([String(stdout), status], ["", 0]);
 });
 
+test("the package's npm settings let prepack run, without which it is packed empty", () => {
+  const env = { PATH: process.env.PATH, HOME: folder };
+  assert.equal(execFileSync("npm", ["config", "get", "ignore-scripts"], { cwd: source, env, encoding: "utf8" }).trim(), "false");
+});
+
 test("the Node example", () => assertActsLikeTheCommand(process.execPath, "node/verify.mjs"));
 
 test("the Python example", () => {
