@@ -43,7 +43,8 @@ type CheckpointReport struct {
 	Size     uint64 `json:"size"`
 	Root     string `json:"root"`
 	HeadHash string `json:"head_hash"`
-	// Key is the caller's, in hex, and Signed tells whether it signed the above.
+	// Signed tells whether the caller's key signed the above. Only then is that Key
+	// shown, in hex: any other may be a private key given by mistake.
 	Key    string `json:"key,omitzero"`
 	Signed bool   `json:"signed"`
 	// Matched tells whether the ledger's events, or the proof's path, give Root.
@@ -144,7 +145,7 @@ func examineCheckpoint(saved []byte, key *checkpointKey) (*examinedCheckpoint, *
 		SHA256: fmt.Sprintf("%x", sha256.Sum256(signed)), Origin: Printable(claimed.Origin), Size: claimed.Head.Sequence,
 		Root: claimed.Root.String(), HeadHash: claimed.Head.Hash.String(), Signed: c.trusted(),
 	}
-	if key != nil {
+	if c.trusted() {
 		section.Key = key.public.String()
 	}
 	return c, section, nil
