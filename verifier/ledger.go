@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/argus/argus/ledger"
 )
@@ -85,6 +86,10 @@ func (c *ledgerCheck) conclude(ctx context.Context, host Host, report *Report) e
 	if err != nil {
 		file, line := c.locate(c.whole.Lines() + 1)
 		return c.inFile(file, fmt.Errorf("line %d: %w", line, ledger.ErrLineTooLong))
+	}
+	if isReformatted(result) {
+		// Its lines are not its events, so their number cannot contradict an anchor.
+		result.Map = slices.DeleteFunc(result.Map, func(s ledger.Span) bool { return s.Kind == ledger.Truncated })
 	}
 	report.Ledger = c.section(result)
 	c.settleClaims(result, report)

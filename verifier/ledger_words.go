@@ -149,6 +149,8 @@ func (c *ledgerCheck) notes(result *ledger.Result) (notes []string) {
 		note("ask for the original file; writing the records back one to a line also works, if the tool keeps every number as it is")
 	case broken.Kind == ledger.Missing && broken.Position == 1 && c.policy.From.Sequence == 0:
 		note("if this is a later part of a ledger, join it to the earlier parts (--joined), or name event %d and its hash (--from)", broken.First-1)
+	case broken.Reason == ledger.ReasonSequence && broken.Position == 1 && broken.First <= c.policy.From.Sequence && c.policy.From.Sequence > 0:
+		note("a slice starts after the event that --from names; if this is the whole ledger, give that event as an --anchor")
 	case broken.Kind == ledger.Repeated && broken.First == 1 || broken.Kind == ledger.Forked && broken.First == 1 && broken.Position > 1:
 		note("a new chain starts here, as when a writer's file is rotated: verify each chain by itself")
 	case c.options.signedByTrimmedKey(broken):
