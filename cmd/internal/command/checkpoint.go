@@ -107,6 +107,7 @@ func fromLedger(path string, derive func(io.Reader) ([]byte, error)) ([]byte, er
 		return nil, err
 	}
 	defer in.close()
+	in.showProgress()
 	document, err := derive(in.readers[0])
 	switch {
 	case errors.Is(err, verifier.ErrUnsound):

@@ -87,10 +87,18 @@ func refuseIdleFlags(cmd *cli.Command, kinds []verifier.Kind) error {
 // refuseEmptyFlags keeps an unset shell variable from switching a check off.
 func refuseEmptyFlags(cmd *cli.Command) error {
 	for _, flag := range cmd.Flags {
-		values, _ := flag.Get().([]string)
-		if flag.IsSet() && (flag.Get() == "" || slices.Contains(values, "")) {
+		if flag.IsSet() && slices.Contains(flagValues(flag), "") {
 			return usageError("--%s has an empty value", flag.Names()[0])
 		}
 	}
 	return nil
+}
+
+// flagValues returns the texts of a flag, whether it takes one or repeats.
+func flagValues(flag cli.Flag) []string {
+	if value, single := flag.Get().(string); single {
+		return []string{value}
+	}
+	values, _ := flag.Get().([]string)
+	return values
 }

@@ -2,6 +2,7 @@ package command
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -26,10 +27,15 @@ const streamPeekSize = 128 << 10
 // streams holds the inputs that can be read only once, by path.
 var streams = map[string]*bufio.Reader{}
 
-// openStream returns nil unless the path is standard input or another pipe that
-// the shell has opened, as with <(command). A named pipe may never get a writer, and stays refused.
+// isStream is true of standard input and of other pipes that the shell has opened,
+// as with <(command). A named pipe may never get a writer, and stays refused.
+func isStream(path string) bool {
+	return path == standardInput || path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/")
+}
+
+// openStream returns nil unless the path is a stream.
 func openStream(path string) (*bufio.Reader, error) {
-	if streams[path] != nil || path != standardInput && path != "/dev/stdin" && !strings.HasPrefix(path, "/dev/fd/") {
+	if streams[path] != nil || !isStream(path) {
 		return streams[path], nil
 	}
 	file := os.Stdin
@@ -54,6 +60,10 @@ func readFile(path string, limit int64) ([]byte, error) {
 	content, err := io.ReadAll(io.LimitReader(source, limit+1))
 	if err == nil && int64(len(content)) > limit {
 		err = &fs.PathError{Op: "read", Path: path, Err: fmt.Errorf("longer than the limit of %d bytes", limit)}
+	}
+	if isStream(path) {
+		// Each report reads its keys and anchors afresh.
+		streams[path] = bufio.NewReaderSize(bytes.NewReader(content), streamPeekSize)
 	}
 	return content, err
 }

@@ -70,8 +70,8 @@ func checkpointToProve(ctx context.Context, cmd *cli.Command, policy ledger.Poli
 	case cmd.IsSet("checkpoint"):
 		saved, _, err := readCheckpointFile(cmd.String("checkpoint"))
 		return saved, err
-	case cmd.Args().First() == standardInput:
-		return nil, usageError("--key reads the ledger twice, so it takes a file; with standard input, use --checkpoint")
+	case isStream(cmd.Args().First()):
+		return nil, usageError("--key reads the ledger twice, so it takes a file; with a pipe, use --checkpoint")
 	default:
 		return signCheckpoint(ctx, cmd, policy, cmd.String("origin"))
 	}

@@ -34,7 +34,11 @@ func evidencePaths(cmd *cli.Command) ([]string, error) {
 	if len(paths) == 0 {
 		return nil, usageError("name at least one file, or - for standard input")
 	}
-	if first := slices.Index(paths, standardInput); first >= 0 && slices.Contains(paths[first+1:], standardInput) {
+	named := slices.Clone(paths)
+	for _, flag := range cmd.Flags {
+		named = append(named, flagValues(flag)...)
+	}
+	if first := slices.Index(named, standardInput); first >= 0 && slices.Contains(named[first+1:], standardInput) {
 		return nil, usageError("standard input can be read only once")
 	}
 	return paths, nil
