@@ -1,7 +1,6 @@
 package verifier
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -30,8 +29,9 @@ const (
 
 // Plan sorts a heap of evidence files into jobs: a certificate or reveal takes
 // the evidence file of its run, a reveal its certificate, a ledger a checkpoint
-// and that checkpoint's timestamp, a timestamp its file. With joined, the ledgers
-// are one chain in the order given. Every file is used or has a job with a Problem.
+// and that checkpoint's timestamp, an event proof a checkpoint, a timestamp its
+// file. With joined, the ledgers are one chain in the order given. Every file is
+// used or has a job with a Problem.
 func Plan(files []File, joined bool) []Job {
 	p := planner{files: files, used: make([]bool, len(files))}
 	ledgers := p.ofKind(KindLedger)
@@ -47,7 +47,7 @@ func Plan(files []File, joined bool) []Job {
 		case file.Kind == KindCertificate || file.Kind == KindReveal:
 			p.addDocument(i)
 		case file.Kind == KindEvent:
-			p.add(Job{Kind: KindEvent, Subject: i, Inputs: []int{i}})
+			p.addEvent(i)
 		case file.Kind == KindOTS && !p.used[i]:
 			p.add(Job{Kind: KindOTS, Subject: i, Inputs: p.stampedBy(i), Attach: map[string]int{AttachProof: i}})
 		}
@@ -107,6 +107,15 @@ func (p *planner) addLedger(inputs []int, alone bool) {
 	p.add(job)
 }
 
+// addEvent holds a proof to a lone checkpoint, unless that may have come for a ledger.
+func (p *planner) addEvent(i int) {
+	job := Job{Kind: KindEvent, Subject: i, Inputs: []int{i}, Attach: map[string]int{}}
+	if checkpoints := p.ofKind(KindCheckpoint); len(checkpoints) == 1 && len(p.ofKind(KindLedger)) == 0 {
+		job.Attach[AttachCheckpoint] = checkpoints[0]
+	}
+	p.add(job)
+}
+
 func (p *planner) addDocument(i int) {
 	document := p.files[i]
 	job := Job{Kind: document.Kind, Subject: i, Inputs: []int{i}, Attach: map[string]int{}}
@@ -155,6 +164,6 @@ func problemWith(kind Kind) string {
 	case KindEmpty:
 		return "the file is empty"
 	default:
-		return fmt.Sprintf("not a ledger, event proof, certificate, reveal or .ots proof, going by its first %d KiB", RecogniseSize>>10)
+		return "not a ledger, event proof, certificate, reveal or .ots proof, going by its start; if it is compressed, unpack it first"
 	}
 }

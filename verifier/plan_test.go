@@ -49,6 +49,8 @@ func TestPlanPairsFilesThatBelongTogether(t *testing.T) {
 		"joined a=ledger b=ledger":                             "ledger[0 1]",
 		"a=ledger c=checkpoint c.ots=ots":                      "ledger[0]map[checkpoint:1 ots_proof:2]",
 		"a=ledger b=ledger c=checkpoint":                       "ledger[0] ledger[1] problem",
+		"e=event c=checkpoint":                                 "event[0]map[checkpoint:1]",
+		"a=ledger e=event c=checkpoint":                        "ledger[0]map[checkpoint:2] event[1]",
 		"a=ledger a.ots=ots":                                   "ledger[0] ots[0]map[ots_proof:1]",
 		"x.ots=ots y=unknown":                                  "ots[1]map[ots_proof:0]",
 		"x.ots=ots y.ots=ots y=unknown":                        "ots[]map[ots_proof:0] ots[2]map[ots_proof:1]",

@@ -48,7 +48,7 @@ func Recognise(name string, content io.Reader) (File, error) {
 		file.Kind = KindEmpty
 	case bytes.HasPrefix(text, []byte("c2sp.org/tlog-proof@")):
 		file.Kind = KindEvent
-	case bytes.Contains(bytes.ReplaceAll(text, []byte("\r"), nil), []byte("\n\n— ")):
+	case bytes.Contains(asWritten(text), []byte("\n\n— ")):
 		file.Kind = KindCheckpoint
 	default:
 		members := topLevelMembers(text)

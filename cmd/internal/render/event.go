@@ -1,6 +1,12 @@
 package render
 
-import "github.com/argus/argus/verifier"
+import (
+	"strings"
+	"time"
+
+	"github.com/argus/argus/ledger"
+	"github.com/argus/argus/verifier"
+)
 
 func (p *page) event(report *verifier.Report) {
 	p.headline(report)
@@ -12,8 +18,16 @@ func (p *page) event(report *verifier.Report) {
 		p.line("event:   %d:%s", event.Sequence, event.Hash)
 		p.line("type:    %s", event.Type)
 		p.line("actor:   %s", event.Actor)
-		p.line("dated:   %s (the writer's word)", event.Timestamp)
+		p.line("dated:   %s (the writer's word)", readableTime(event.Timestamp))
 		p.line("payload: SHA-256 %s", event.PayloadSHA256)
 	}
 	p.notes(report.Notes)
+}
+
+// readableTime spells out the nanoseconds that the Rust writer stores.
+func readableTime(timestamp string) string {
+	if instant, ok := ledger.ParseTimestamp([]byte(timestamp)); ok && !strings.Contains(timestamp, "T") {
+		return instant.Time().Format(time.RFC3339Nano)
+	}
+	return timestamp
 }
