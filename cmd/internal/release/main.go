@@ -5,12 +5,15 @@
 //
 // The same source and Go toolchain give the same bytes in any folder:
 // no file holds a path, a time or an owner.
+//
+// With -notices FOLDER it writes only the third-party notices, into that folder.
 package main
 
 import (
 	"bytes"
 	"crypto/sha256"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"maps"
@@ -40,16 +43,23 @@ var commands = []string{"./cmd/argus", "./cmd/argus-verify"}
 
 func main() {
 	log.SetFlags(0)
-	if err := release(); err != nil {
+	noticesFolder := flag.String("notices", "", "write only the third-party notices, into this `folder`")
+	flag.Parse()
+	notices, err := thirdPartyNotices()
+	if err != nil {
+		log.Fatal(err)
+	}
+	if *noticesFolder != "" {
+		err = os.WriteFile(filepath.Join(*noticesFolder, noticesName), notices, 0o644)
+	} else {
+		err = release(notices)
+	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func release() error {
-	notices, err := thirdPartyNotices()
-	if err != nil {
-		return err
-	}
+func release(notices []byte) error {
 	assets, site, manual := files{noticesName: {content: notices}}, files{noticesName: {content: notices}}, files{}
 	if err := errors.Join(
 		assets.add("dist", "argus.wasm", "verifier.html"), site.add("dist/site", "."), site.add(".", "LICENSE"),
@@ -65,7 +75,7 @@ func release() error {
 			return err
 		}
 	}
-	if err := errors.Join(assets.addZip(stem+"-site", site), addNPMPackage(assets, notices)); err != nil {
+	if err := errors.Join(assets.addZip(stem+"-site", site), addNPMPackage(assets)); err != nil {
 		return err
 	}
 	return publish(assets)

@@ -20,7 +20,7 @@ func npm(args ...string) ([]byte, error) {
 
 // addNPMPackage lets npm choose the files but packs them itself, since npm's own
 // tarball varies with the builder's umask.
-func addNPMPackage(assets files, notices []byte) error {
+func addNPMPackage(assets files) error {
 	// Nothing that an earlier build left behind may be packed.
 	if err := os.RemoveAll(filepath.Join(npmSource, "dist")); err != nil {
 		return err
@@ -41,7 +41,7 @@ func addNPMPackage(assets files, notices []byte) error {
 	if err := json.Unmarshal(listing, &packages); err != nil {
 		return err
 	}
-	content := files{"dist/" + noticesName: {content: notices}}
+	content := files{}
 	for _, packed := range packages[0].Files {
 		if err := content.add(npmSource, packed.Path); err != nil {
 			return err

@@ -49,6 +49,10 @@ test("the package's npm settings let prepack run, without which it is packed emp
   assert.equal(execFileSync("npm", ["config", "get", "ignore-scripts"], { cwd: source, env, encoding: "utf8" }).trim(), "false");
 });
 
+test("the package carries the licences of what the module links", () => {
+  assert.match(readFileSync(join(installed, "dist/THIRD-PARTY-NOTICES.txt"), "utf8"), /go-ethereum[^]*GNU LESSER GENERAL PUBLIC LICENSE/);
+});
+
 test("the Node example", () => assertActsLikeTheCommand(process.execPath, "node/verify.mjs"));
 
 test("the Python example", () => {
