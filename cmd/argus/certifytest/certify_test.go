@@ -35,7 +35,7 @@ func TestResultsFromAnotherRunner(t *testing.T) {
 
 	m.argus(2, "absent", "certify", "reveal", "-o", "absent/reveal.json")
 	m.argus(2, "must name a file", "certify", "reveal", "-o", "tests")
-	m.argus(2, "must name a file", "certify", "reveal", "-o", "")
+	m.argus(2, "empty value", "certify", "reveal", "-o", "")
 	m.wantRecords(4)
 	m.write("certificate.json", m.argus(0, "to standard output", "certify", "certificate"))
 	m.argus(0, "", append([]string{"certificate", "verify", "certificate.json"}, m.sources()...)...)

@@ -43,9 +43,6 @@ func runCapture(ctx context.Context, cmd *cli.Command) error {
 	if !cmd.IsSet("output") {
 		return usageError("name the evidence file with -o")
 	}
-	if err := refuseEmptyFlags(cmd); err != nil {
-		return err
-	}
 	files := captureFiles{evidence: outputPath(cmd), pins: cmd.String("pin")}
 	if err := files.check(); err != nil {
 		return err

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -94,12 +93,6 @@ func applyCertificateFlags(cmd *cli.Command, job *job) (err error) {
 	request.ExpectArtifact, request.ExpectSet = cmd.String("expect-artifact"), cmd.String("expect-set")
 	if request.MaxHops = cmd.Int("max-hops"); cmd.IsSet("max-hops") && request.MaxHops < 1 {
 		return usageError("--max-hops must be at least 1")
-	}
-	// An unset shell variable must not switch a release gate off.
-	for _, name := range []string{"expect-artifact", "expect-set", "chains"} {
-		if cmd.IsSet(name) && strings.TrimSpace(cmd.String(name)) == "" {
-			return usageError("--%s is empty", name)
-		}
 	}
 	for _, file := range []struct {
 		flag    string

@@ -126,7 +126,7 @@ func certifyReveal(ctx context.Context, cmd *cli.Command, folder *issuer.Folder)
 	if _, err := os.Stat(filepath.Dir(path)); err != nil {
 		return err
 	}
-	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return usageError("--output must name a file, or be - for standard output")
 	}
 	document, status, err := folder.Reveal(ctx, cmd.String("commitment"), cmd.String("run"), cmd.StringSlice("without"))

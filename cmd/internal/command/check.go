@@ -32,9 +32,6 @@ type job struct {
 
 // runJobs prints a report for each job, and returns the worst exit code.
 func runJobs(ctx context.Context, cmd *cli.Command, jobs ...job) error {
-	if err := refuseEmptyFlags(cmd); err != nil {
-		return err
-	}
 	checker, err := newChecker(ctx, cmd)
 	if err != nil {
 		return err

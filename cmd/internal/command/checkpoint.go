@@ -92,7 +92,7 @@ func signCheckpoint(ctx context.Context, cmd *cli.Command, policy ledger.Policy,
 
 func policyFromFlags(cmd *cli.Command) (ledger.Policy, error) {
 	var j job
-	if err := cmp.Or(refuseEmptyFlags(cmd), applyLedgerFlags(cmd, &j)); err != nil {
+	if err := applyLedgerFlags(cmd, &j); err != nil {
 		return ledger.Policy{}, err
 	}
 	policy, err := j.request.Policy()

@@ -2,6 +2,7 @@ package command
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -86,8 +87,8 @@ func refuseIdleFlags(cmd *cli.Command, kinds []verifier.Kind) error {
 
 // refuseEmptyFlags keeps an unset shell variable from switching a check off.
 func refuseEmptyFlags(cmd *cli.Command) error {
-	for _, flag := range cmd.Flags {
-		if flag.IsSet() && slices.Contains(flagValues(flag), "") {
+	for _, flag := range cmd.VisibleFlags() {
+		if flag.IsSet() && slices.ContainsFunc(flagValues(flag), func(value string) bool { return strings.TrimSpace(value) == "" }) {
 			return usageError("--%s has an empty value", flag.Names()[0])
 		}
 	}

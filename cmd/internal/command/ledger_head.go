@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +43,7 @@ func printHead(ctx context.Context, cmd *cli.Command) error {
 		return usageError("name one ledger, or the parts of one with --joined")
 	}
 	j := job{name: paths[0]}
-	if err := cmp.Or(refuseEmptyFlags(cmd), applyLedgerFlags(cmd, &j)); err != nil {
+	if err := applyLedgerFlags(cmd, &j); err != nil {
 		return err
 	}
 	inputs, err := openInputs(paths)

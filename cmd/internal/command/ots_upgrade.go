@@ -43,9 +43,6 @@ func upgradeProofs(ctx context.Context, cmd *cli.Command) error {
 	if !cmd.Args().Present() || slices.Contains(cmd.Args().Slice(), standardInput) {
 		return usageError("name at least one .ots file, which is upgraded in place")
 	}
-	if err := refuseEmptyFlags(cmd); err != nil {
-		return err
-	}
 	var options job
 	if err := applyBitcoinFlags(cmd, &options); err != nil {
 		return err

@@ -71,7 +71,11 @@ func reportFailures(command *cli.Command, wantsJSON bool) {
 		action = chooseSubcommand
 	}
 	command.Action = func(ctx context.Context, cmd *cli.Command) error {
-		if err := action(ctx, cmd); err != nil {
+		err := refuseEmptyFlags(cmd)
+		if err == nil {
+			err = action(ctx, cmd)
+		}
+		if err != nil {
 			return fail(cmd, err, asJSON)
 		}
 		return nil
