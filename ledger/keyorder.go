@@ -64,7 +64,7 @@ func (p *parser) sortObject(entries []entry, base, i int) bool {
 }
 
 // sortEntries takes keys that share their first offset bytes, and whose prefixes
-// hold the eight after. It is a radix sort, five times as fast as slices.SortFunc here.
+// hold the eight after. It is a radix sort, since slices.SortFunc took most of the time of a wide object.
 func (p *parser) sortEntries(entries []entry, offset int) {
 	const small, maxOffset = 24, 1 << 10
 	if len(entries) <= small {
