@@ -2,27 +2,21 @@ package host_test
 
 import (
 	"bytes"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
 	"github.com/argus/argus/ledger"
-	"github.com/argus/argus/testdata/testenv"
 	"github.com/argus/argus/testdata/workload"
 	"github.com/argus/argus/verifier"
-	"github.com/argus/argus/wasm/host"
 )
 
 func TestTheModuleSignsAndProvesAsTheLibraryDoes(t *testing.T) {
-	path := testenv.Module(t)
-	wasm, _ := os.ReadFile(path)
-	module, err := host.Compile(t.Context(), wasm, filepath.Join(filepath.Dir(path), "cache", "argus"))
+	module := compiledModule(t)
 	var events strings.Builder
-	if err != nil || workload.Signed.Write(&events, 300) != nil {
-		t.Fatalf("no module or no ledger: %v", err)
+	if err := workload.Signed.Write(&events, 300); err != nil {
+		t.Fatal(err)
 	}
 	var got struct{ Checkpoint, Key, Proof, Payload string }
 	call := func(members map[string]any, input string) {

@@ -4,30 +4,18 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/argus/argus/testdata/testenv"
 	"github.com/argus/argus/testdata/workload"
 	"github.com/argus/argus/verifier"
-	"github.com/argus/argus/wasm/host"
 )
 
 func TestInspectionOperations(t *testing.T) {
-	path := testenv.Module(t)
-	wasm, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	module, err := host.Compile(t.Context(), wasm, filepath.Join(filepath.Dir(path), "cache", "argus"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	module := compiledModule(t)
 	call := func(members map[string]any, inputs ...string) string {
 		var readers []io.Reader
 		for _, input := range inputs {
