@@ -33,10 +33,13 @@ type canonicalState struct {
 	entries []entry
 	// keys backs the keys that had escapes.
 	keys []byte
-	// moved holds an object while its members are put in order.
+	// pieces starts with one that only links to the next.
+	pieces []piece
+	// moved holds an object while its pieces are put in order.
 	moved []byte
 	// spare is the other half of a radix sort.
 	spare []entry
+	ranks [fewEntries]uint64
 }
 
 func (p *parser) payload(i int) int {
@@ -45,6 +48,7 @@ func (p *parser) payload(i int) int {
 	}
 	p.copied, p.payloadAt = i, len(p.out)
 	p.entries, p.keys = p.entries[:0], p.keys[:0]
+	p.pieces = append(p.pieces[:0], piece{next: 1})
 	if i = p.object(i, 1); i != failed {
 		p.copyUpTo(i)
 	}
@@ -92,11 +96,7 @@ func (p *parser) value(i, depth int) int {
 				return next + 1
 			}
 		}
-		next = p.scanStringFrom(next, p.stops.Escaped)
-		if p.respelt && next != failed {
-			p.respell(i, next)
-		}
-		return next
+		return p.text(i, next)
 	case c-'0' <= 9:
 		return p.number(i)
 	case (c == '{' || c == '[') && depth == maxDepth:
@@ -116,6 +116,14 @@ func (p *parser) value(i, depth int) int {
 	default:
 		return p.number(i)
 	}
+}
+
+// text reads on from src[i] in the string that opens at quote.
+func (p *parser) text(quote, i int) int {
+	if i = p.scanStringFrom(i, p.stops.Escaped); p.respelt && i != failed {
+		p.respell(quote, i)
+	}
+	return i
 }
 
 // respell writes the string src[from:to] with canonical escapes.
@@ -145,52 +153,49 @@ func (p *parser) array(i, depth int) int {
 	}
 }
 
-// object reads the keys itself, rather than by a call, for the sake of WebAssembly.
+// object reads the usual member without a call, which costs WebAssembly as much as the reading does.
 func (p *parser) object(open, depth int) int {
 	src, sorted := p.src, true
-	first, base := len(p.entries), p.outIndex(open)
-	i := open + 1
+	first, firstPiece := len(p.entries), len(p.pieces)
+	i, previous := open+1, uint64(0)
 	if byteAt(src, i) != '"' {
 		if i = p.dropSpace(i); byteAt(src, i) == '}' {
 			return i + 1
 		}
 	}
-	for last := first; ; last, i = last+1, i+1 {
-		if byteAt(src, i) != '"' {
-			if i = p.seek(i, '"', '"', "expected a key in quotes"); i == failed {
-				return failed
-			}
-		}
-		quote, start := i, p.outIndex(i)-base
-		if end := p.stops.Plain.Near(i + 1); byteAt(src, end) == '"' {
-			i, p.escaped, p.respelt = end+1, false, false
-		} else if i = p.scanString(i); i == failed {
+	for lead := byte('{'); ; lead, i = ',', i+1 {
+		p.cut(p.outIndex(i)-1, lead)
+		e, quote := entry{first: int32(len(p.pieces) - 1)}, i
+		if end := p.stops.Plain.Near(i + 1); uint(end) < uint(len(src)) && len(src)-end > 8 && src[i] == '"' && src[end] == '"' && src[end+1] == ':' {
+			e.key = keyPlace{int32(i + 1), int32(end - i - 1)}
+			e.prefix = bits.ReverseBytes64(word(src[i+1:i+9])) &^ (^uint64(0) >> (8 * uint(e.key.size)))
+			i = end + 2
+		} else if e.key, e.prefix, i = p.key(i); i == failed {
 			return failed
 		}
-		keyStart, keySize := quote+1, i-quote-2
-		var prefix uint64
-		if p.escaped || keyStart+8 > len(src) {
-			keyStart, keySize, prefix = p.keepKey(quote, i)
+		if byteAt(src, i) != '"' || len(p.stops.Escaped) == 0 {
+			i = p.value(i, depth)
+		} else if end := p.stops.Escaped.Next(i + 1); byteAt(src, end) == '"' {
+			i = end + 1
 		} else {
-			prefix = bits.ReverseBytes64(word(src[keyStart:keyStart+8])) &^ (^uint64(0) >> (8 * uint(keySize)))
+			i = p.text(i, end)
 		}
-		if byteAt(src, i) != ':' {
-			if i = p.seek(i, ':', ':', "expected ':'"); i == failed {
-				return failed
-			}
-		}
-		if i = p.value(i+1, depth); i == failed {
+		if i == failed {
 			return failed
 		}
+		last := len(p.entries)
 		if last == maxOpenMembers {
-			return p.fail(quote, causeTooCostly)
+			return p.fail(skipSpace(src, quote), causeTooCostly)
 		}
-		key := keyPlace{int32(keyStart), int32(keySize)}
-		if last > first && prefix <= p.entries[last-1].prefix {
-			sorted = sorted && prefix == p.entries[last-1].prefix && p.compareKeys(p.entries[last-1].key, key) < 0
+		if e.prefix <= previous && last > first {
+			sorted = sorted && e.prefix == previous && p.compareKeys(p.entries[last-1].key, e.key) < 0
 		}
-		p.entries = append(p.entries, entry{prefix: prefix, key: key, start: int32(start), end: int32(p.outIndex(i) - base)})
-		if c := byteAt(src, i); c != ',' && c != '}' {
+		e.last, previous = int32(len(p.pieces)-1), e.prefix
+		p.entries = append(p.entries, e)
+		if byteAt(src, i) == ',' {
+			continue
+		}
+		if byteAt(src, i) != '}' {
 			if i = p.seek(i, ',', '}', "expected ',' or '}'"); i == failed {
 				return failed
 			}
@@ -199,9 +204,36 @@ func (p *parser) object(open, depth int) int {
 			break
 		}
 	}
-	if !sorted && !p.sortObject(p.entries[first:], base, i) {
+	entries := p.entries[first:]
+	p.entries = p.entries[:first]
+	if sorted && len(p.pieces) == firstPiece+len(entries) {
+		p.pieces = p.pieces[:firstPiece]
+		return i + 1
+	}
+	p.cut(p.outIndex(i), '}')
+	if !sorted && !p.sortObject(entries) {
 		return p.fail(open, "a key is repeated in the object")
 	}
-	p.entries = p.entries[:first]
+	if depth == 1 || len(p.pieces) > maxPieces {
+		p.arrange(firstPiece, i)
+	}
 	return i + 1
+}
+
+// key reads a member of an object up to its value.
+func (p *parser) key(i int) (key keyPlace, prefix uint64, next int) {
+	if i = p.seek(i, '"', '"', "expected a key in quotes"); i == failed {
+		return key, 0, failed
+	}
+	if next = p.scanString(i); next == failed {
+		return key, 0, failed
+	}
+	key = keyPlace{int32(i + 1), int32(next - i - 2)}
+	if p.escaped {
+		key = p.keepKey(i, next)
+	}
+	if next = p.seek(next, ':', ':', "expected ':'"); next == failed {
+		return key, 0, failed
+	}
+	return key, prefixOf(p.keyOf(key)), next + 1
 }

@@ -26,7 +26,7 @@ var errLineTooCostly = fmt.Errorf("%w in canonical form, or has more than %d mem
 const largeChunk = 8 << 20
 
 // chunkSize keeps a chunk and its hash input in a core's own cache.
-const chunkSize = 256 << 10
+const chunkSize = 384 << 10
 
 // A chunk of long lines grows by up to maxRoom at a time, so that they too reach the hash lanes several
 // together. longChunk is enough for that with any line that a writer makes.
@@ -107,7 +107,7 @@ func (c *chunker) fill(chunk []byte) (filled []byte, end int) {
 			chunk = append(chunk[:0], chunk[len(byteOrderMark):]...)
 		}
 	}
-	if last := bytes.LastIndexByte(chunk[start:], '\n'); last >= 0 {
+	if last := lastLineFeed(chunk[start:]); last >= 0 {
 		c.atStart = false
 		return chunk, start + last + 1
 	}
@@ -115,6 +115,15 @@ func (c *chunker) fill(chunk []byte) (filled []byte, end int) {
 		c.err = ErrLineTooLong
 	}
 	return chunk, 0
+}
+
+// lastLineFeed is bytes.LastIndexByte, which goes a byte at a time, made fast on long lines.
+func lastLineFeed(text []byte) int {
+	const step = 256
+	for len(text) > step && bytes.IndexByte(text[len(text)-step:], '\n') < 0 {
+		text = text[:len(text)-step]
+	}
+	return bytes.LastIndexByte(text, '\n')
 }
 
 // A Line is a line of a ledger that is not blank.

@@ -78,9 +78,15 @@ func appendEventMessage(dst []byte, r *record) []byte {
 func copy64(dst, src []byte) {
 	to, from := (*[64]byte)(dst), (*[64]byte)(src)
 	if runtime.GOARCH == "wasm" {
-		// There the compiler makes a call of any copy that does not pass through temporaries.
-		*(*[16]byte)(to[:]), *(*[16]byte)(to[16:]) = [16]byte(from[:]), [16]byte(from[16:])
-		*(*[16]byte)(to[32:]), *(*[16]byte)(to[48:]) = [16]byte(from[32:]), [16]byte(from[48:])
+		// There the compiler makes a call of any copy of an array.
+		binary.LittleEndian.PutUint64(to[:], word(from[:]))
+		binary.LittleEndian.PutUint64(to[8:], word(from[8:]))
+		binary.LittleEndian.PutUint64(to[16:], word(from[16:]))
+		binary.LittleEndian.PutUint64(to[24:], word(from[24:]))
+		binary.LittleEndian.PutUint64(to[32:], word(from[32:]))
+		binary.LittleEndian.PutUint64(to[40:], word(from[40:]))
+		binary.LittleEndian.PutUint64(to[48:], word(from[48:]))
+		binary.LittleEndian.PutUint64(to[56:], word(from[56:]))
 		return
 	}
 	*(*[16]byte)(to[:]) = [16]byte(from[:])

@@ -13,21 +13,21 @@ type entry struct {
 	// prefix is eight bytes of the key, filled up with zeros, as a number that sorts as they do.
 	prefix uint64
 	key    keyPlace
-	// start and end bound the member in out, counted from the start of its object. Lines are far shorter than 2 GiB.
-	start, end int32
+	// first and last are the member's pieces.
+	first, last int32
 }
 
 // A keyPlace finds a decoded key in src or, if start is negative, in keys at ^start.
 type keyPlace struct{ start, size int32 }
 
-// keepKey decodes the key src[from:to] into p.keys, and returns the fields of its entry.
-func (p *parser) keepKey(from, to int) (keyStart, keySize int, prefix uint64) {
+// keepKey decodes the key src[from:to] into p.keys.
+func (p *parser) keepKey(from, to int) keyPlace {
 	if p.respelt {
 		p.respell(from, to)
 	}
 	start := len(p.keys)
 	p.keys = appendUnescaped(p.keys, p.src[from+1:to-1], utf8.AppendRune)
-	return ^start, len(p.keys) - start, prefixOf(p.keys[start:])
+	return keyPlace{int32(^start), int32(len(p.keys) - start)}
 }
 
 func prefixOf(key []byte) uint64 {
@@ -45,56 +45,59 @@ func (p *parser) keyOf(key keyPlace) []byte {
 
 func (p *parser) compareKeys(a, b keyPlace) int { return bytes.Compare(p.keyOf(a), p.keyOf(b)) }
 
-// sortObject puts in order the members of the object that starts at out[base]
-// and closes at src[i]. It fails if two have the same key.
-func (p *parser) sortObject(entries []entry, base, i int) bool {
-	// What has been written of the object, to the end of a member, is set aside. The rest is still in src.
-	if written := len(p.out) - base; written <= 0 {
-		p.copyUpTo(p.copied - written + len("{"))
-	} else {
-		k := 0
-		for k < len(entries)-1 && int(entries[k].end) < written {
-			k++
+// sortObject links the pieces of the object that has just closed in the order of their keys. It fails if two are the same.
+func (p *parser) sortObject(entries []entry) bool {
+	pieces := p.pieces
+	before, tail := entries[0].first-1, entries[0].first-1
+	pieces[before+1].lead = ','
+	if ranks := p.rank(entries); ranks != nil {
+		for _, rank := range ranks {
+			e := &entries[byte(rank)]
+			pieces[tail].next, tail = e.first, e.last
 		}
-		p.copyUpTo(p.copied + max(int(entries[k].end)-written, 0))
-	}
-	written, size := len(p.out)-base, p.outIndex(i)-base
-	p.moved = append(p.moved[:0], p.out[base:]...)
-	p.out = slices.Grow(p.out, size-written)[:base+size]
-	moved, unwritten := p.moved[:cap(p.moved)], p.src[p.copied:]
-	p.copied = i
-	p.sortEntries(entries, 0)
-	rest := p.out[base+1:]
-	for k := range entries {
-		e := &entries[k]
-		if k > 0 {
-			if e.prefix == entries[k-1].prefix && p.compareKeys(entries[k-1].key, e.key) == 0 {
+	} else {
+		p.sortEntries(entries, 0)
+		for k := range entries {
+			e := &entries[k]
+			if k > 0 && e.prefix == entries[k-1].prefix && p.compareKeys(entries[k-1].key, e.key) == 0 {
 				return false
 			}
-			rest[0], rest = ',', rest[1:]
+			pieces[tail].next, tail = e.first, e.last
 		}
-		var from []byte
-		size := int(e.end - e.start)
-		if int(e.start) < written {
-			from = moved[e.start:]
-		} else {
-			from = unwritten[int(e.start)-written:]
-		}
-		if size <= 64 && len(from) >= 64 && len(rest) >= 64 {
-			copy64(rest, from)
-		} else {
-			copy(rest, from[:size])
-		}
-		rest = rest[size:]
 	}
+	pieces[tail].next = int32(len(pieces) - 1)
+	pieces[pieces[before].next].lead = '{'
 	return true
+}
+
+// fewEntries is how many are sorted by insertion.
+const fewEntries = 24
+
+// rank sorts a few entries without moving them: it returns their prefixes in order, each
+// with the entry's index for a last byte. It returns nil if seven bytes do not tell the keys apart.
+func (p *parser) rank(entries []entry) []uint64 {
+	if len(entries) > fewEntries {
+		return nil
+	}
+	ranks := p.ranks[:len(entries)]
+	for k := range entries {
+		rank, j := entries[k].prefix&^0xff|uint64(k), k
+		for ; j > 0 && ranks[j-1] > rank; j-- {
+			ranks[j] = ranks[j-1]
+		}
+		if j > 0 && ranks[j-1]^rank <= 0xff {
+			return nil
+		}
+		ranks[j] = rank
+	}
+	return ranks
 }
 
 // sortEntries takes keys that share their first offset bytes, and whose prefixes
 // hold the eight after. It is a radix sort, since slices.SortFunc took most of the time of a wide object.
 func (p *parser) sortEntries(entries []entry, offset int) {
-	const small, maxOffset = 24, 1 << 10
-	if len(entries) <= small {
+	const maxOffset = 1 << 10
+	if len(entries) <= fewEntries {
 		p.insertionSort(entries)
 		return
 	}
