@@ -1,7 +1,7 @@
 //go:build tools
 
 // Command build writes argus.wasm: what `go build` makes of package wasm, with
-// its jumps straightened and its data joined. The plain module gives the same
+// its functions tidied and its data joined. The plain module gives the same
 // reports, but is larger and slower.
 package main
 
@@ -35,7 +35,7 @@ func build(output string, names bool) error {
 	defer os.RemoveAll(scratch)
 	path := filepath.Join(scratch, "argus.wasm")
 	compile := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-buildmode=c-shared",
-		fmt.Sprintf("-ldflags=-s=%t -w -buildid=", !names), "-o", path, "github.com/argus/argus/wasm")
+		"-tags="+withoutCurveTable, "-ldflags=-s=false -w -buildid=", "-o", path, "github.com/argus/argus/wasm")
 	compile.Env, compile.Stderr = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0"), os.Stderr
 	if err := compile.Run(); err != nil {
 		return fmt.Errorf("go build: %w", err)
@@ -44,7 +44,10 @@ func build(output string, names bool) error {
 	if err != nil {
 		return err
 	}
-	if module, err = tune(module); err != nil {
+	if module, err = tune(module, names); err != nil {
+		return err
+	}
+	if err := blankCurveTable(module); err != nil {
 		return err
 	}
 	if err := os.WriteFile(path, module, 0o644); err != nil {
