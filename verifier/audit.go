@@ -106,7 +106,7 @@ func runAudit(
 	if err != nil {
 		return nil, err
 	}
-	parsed.NewVisitor = newVisitor
+	parsed.NewVisitor, parsed.Helpers = newVisitor, host.Threads.helpers(&request.Trust)
 	audit, err := audits.Gather(ctx, inputs, loose)
 	if err != nil {
 		return nil, err

@@ -37,6 +37,8 @@ type Host struct {
 	Fetcher source.Fetcher
 	// Workers is how many goroutines may check a ledger. No report depends on it.
 	Workers int
+	// Threads are for a host that cannot use goroutines, as in WebAssembly.
+	Threads Threads
 	// Now is the time, which only a limit on age needs.
 	Now time.Time
 	// Progress, if set, is told how many records a walk along a chain has read.

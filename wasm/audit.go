@@ -48,6 +48,7 @@ func (c *call) open(files []folder.Input) ([]folder.Input, error) {
 			return &hostFile{host: c.embedder, index: i, size: file.Size}, nil
 		}
 	}
+	c.host.Threads = verifier.Threads{Count: int(c.Threads), Run: func(tasks []verifier.Task) [][]byte { return c.embedder.share(tasks, files) }}
 	return files, nil
 }
 

@@ -29,6 +29,8 @@ type call struct {
 	Inputs  uint32           `json:"inputs"`
 	// Now is the host's time, for a limit on age.
 	Now time.Time `json:"now"`
+	// Threads is how many calls the host can run at once, if it takes tasks.
+	Threads uint8 `json:"threads"`
 	// Arguments are the members particular to the operation.
 	Arguments jsontext.Value `json:",embed"`
 

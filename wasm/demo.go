@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"strconv"
@@ -99,6 +100,8 @@ func demoGenerate(_ context.Context, c *call) (any, error) {
 	var args struct {
 		After []byte `json:"after"` // the last line so far
 		Count int    `json:"count"`
+		// Varied has the payloads take every path of the parser that real ones do.
+		Varied bool `json:"varied"`
 	}
 	if err := c.arguments(&args, 0); err != nil {
 		return nil, err
@@ -118,10 +121,18 @@ func demoGenerate(_ context.Context, c *call) (any, error) {
 		payload = append(strconv.AppendInt(append(payload[:0], `{"action":"transact","index":`...), index, 10), `,"value":100}`...)
 		var err error
 		entry := ledger.Entry{Type: "tx.commit", Actor: "agent_executor", Payload: payload}
+		if args.Varied {
+			entry.Payload = jsontext.Value(variedPayload)
+		}
 		lines, err = chain.Append(lines, entry, start.Add(time.Duration(index)*time.Millisecond))
 		if err != nil {
 			return nil, err
 		}
 	}
+	if args.Varied {
+		lines = bytes.ReplaceAll(lines, []byte(`"a":true,"b":null`), []byte(`"b":null,"a":true`))
+	}
 	return lines, nil
 }
+
+const variedPayload = `{"rows":[{"a":true,"b":null},{"a":true,"b":null},{"a":true,"b":null,"c":0.5}],"text":"é\n\u001b"}`

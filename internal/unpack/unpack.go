@@ -82,6 +82,13 @@ type Budget struct {
 	rooms sync.Pool
 }
 
+// SpentBudget returns a budget with no allowance left.
+func SpentBudget() *Budget {
+	b := new(Budget)
+	b.overdrawn.Store(Allowance)
+	return b
+}
+
 // A room is the memory of one stream.
 type room struct {
 	buffered *bufio.Reader

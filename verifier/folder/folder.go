@@ -80,6 +80,7 @@ type File struct {
 	// stored opens the file under a meter, and packing is how the bytes that gives are compressed.
 	stored  func() (io.ReadCloser, *unpack.Meter, error)
 	packing unpack.Format
+	entry   *Stored
 }
 
 // OpenStored reads the file as it was handed over, compressed or not.
@@ -169,14 +170,7 @@ func (w *walk) addInput(ctx context.Context, inputs []Input, index int) error {
 		open = once.Open
 	}
 	file := &File{Name: input.Name, Kind: report.KindUnknown, Input: index, Size: input.Size}
-	file.stored = func() (io.ReadCloser, *unpack.Meter, error) {
-		stored, err := open()
-		if err != nil {
-			return nil, nil, err
-		}
-		meter := w.budget.Meter(stored)
-		return layered{meter, []io.Closer{stored}}, meter, nil
-	}
+	file.stored = w.inputOpener(open)
 	err := w.add(ctx, file, input.StampedBy == "")
 	if once != nil {
 		once.looking = false
@@ -193,6 +187,17 @@ func (w *walk) addInput(ctx context.Context, inputs []Input, index int) error {
 		return fmt.Errorf("%s: %w", input.Name, err)
 	}
 	return nil
+}
+
+func (w *walk) inputOpener(open func() (io.ReadCloser, error)) func() (io.ReadCloser, *unpack.Meter, error) {
+	return func() (io.ReadCloser, *unpack.Meter, error) {
+		stored, err := open()
+		if err != nil {
+			return nil, nil, err
+		}
+		meter := w.budget.Meter(stored)
+		return layered{meter, []io.Closer{stored}}, meter, nil
+	}
 }
 
 func (w *walk) add(ctx context.Context, file *File, recognise bool) error {

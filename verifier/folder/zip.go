@@ -45,7 +45,8 @@ func (w *walk) addEntries(ctx context.Context, input *Input, index int, prefix s
 			continue
 		}
 		file := &File{Name: prefix + e.name, Kind: report.KindUnknown, Input: index, Size: int64(e.CompressedSize64)}
-		file.stored = w.entryOpener(input, e)
+		file.entry = &Stored{e.offset, file.Size, methods[e.Method], contentSum{e.UncompressedSize64, e.CRC32}}
+		file.stored = w.entryOpener(input, file.entry)
 		if err := w.add(ctx, file, true); err != nil {
 			return err
 		}
@@ -205,23 +206,21 @@ func (e *entry) check(repeated bool) error {
 }
 
 // entryOpener reads an entry through a handle of its own, so that none stays open between reads.
-func (w *walk) entryOpener(input *Input, e entry) func() (io.ReadCloser, *unpack.Meter, error) {
-	offset, size := e.offset, int64(e.CompressedSize64)
-	format, want := methods[e.Method], contentSum{size: e.UncompressedSize64, crc: e.CRC32}
+func (w *walk) entryOpener(input *Input, e *Stored) func() (io.ReadCloser, *unpack.Meter, error) {
 	return func() (io.ReadCloser, *unpack.Meter, error) {
 		stored, closer, err := openAt(input)
 		if err != nil {
 			return nil, nil, err
 		}
-		meter := w.budget.Meter(io.NewSectionReader(stored, offset, size))
-		content := meter.Unpack(format, meter)
-		return layered{&summed{Reader: content, want: want}, []io.Closer{content, closer}}, meter, nil
+		meter := w.budget.Meter(io.NewSectionReader(stored, e.Offset, e.Size))
+		content := meter.Unpack(e.Format, meter)
+		return layered{&summed{Reader: content, want: e.Content}, []io.Closer{content, closer}}, meter, nil
 	}
 }
 
 type contentSum struct {
-	size uint64
-	crc  uint32
+	Size uint64
+	CRC  uint32
 }
 
 // summed holds an entry to the size and checksum in the directory.
@@ -232,8 +231,8 @@ type summed struct {
 
 func (s *summed) Read(p []byte) (int, error) {
 	n, err := s.Reader.Read(p)
-	s.got = contentSum{size: s.got.size + uint64(n), crc: crc32.Update(s.got.crc, crc32.IEEETable, p[:n])}
-	if s.got.size > s.want.size || errors.Is(err, io.EOF) && s.got != s.want {
+	s.got = contentSum{Size: s.got.Size + uint64(n), CRC: crc32.Update(s.got.CRC, crc32.IEEETable, p[:n])}
+	if s.got.Size > s.want.Size || errors.Is(err, io.EOF) && s.got != s.want {
 		return 0, unpack.DamageError("it differs from the size and checksum in its zip's directory")
 	}
 	return n, err

@@ -44,9 +44,13 @@ func (m *Module) AuditEach(
 }
 
 // CallOnFiles is [Module.Call] for an operation that takes named files, and reads them at any offset. It adds them to the call.
+// An audit runs on up to 8 goroutines, unless the call has its own number of "threads".
 func (m *Module) CallOnFiles(ctx context.Context, call map[string]any, fetcher source.Fetcher, inputs ...folder.Input) ([]byte, error) {
 	call["inputs"], call["files"] = len(inputs), inputs
-	files := &openFiles{inputs: inputs, open: map[int]*openFile{}}
+	if _, chosen := call["threads"]; !chosen {
+		call["threads"] = threads()
+	}
+	files := newOpenFiles(inputs)
 	defer files.closeAll(true)
 	return m.start(ctx, call, &instance{fetcher: fetcher, files: files})
 }
@@ -58,6 +62,17 @@ const maxOpen = 8
 type openFiles struct {
 	inputs []folder.Input
 	open   map[int]*openFile
+}
+
+func newOpenFiles(inputs []folder.Input) *openFiles {
+	return &openFiles{inputs: inputs, open: map[int]*openFile{}}
+}
+
+func (f *openFiles) check(index int) error {
+	if index < 0 || index >= len(f.inputs) {
+		return fmt.Errorf("the module asked for input %d of %d", index+1, len(f.inputs))
+	}
+	return nil
 }
 
 type openFile struct {
@@ -77,8 +92,8 @@ func (f *openFiles) closeAll(pipesToo bool) {
 }
 
 func (f *openFiles) readAt(index int, room []byte, offset int64) (n int, err error) {
-	if index >= len(f.inputs) {
-		return 0, fmt.Errorf("the module asked for input %d of %d", index+1, len(f.inputs))
+	if err := f.check(index); err != nil {
+		return 0, err
 	}
 	if f.open[index] == nil && len(f.open) >= maxOpen || offset == 0 {
 		f.closeAll(false)

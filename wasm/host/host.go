@@ -82,12 +82,16 @@ func (m *Module) start(ctx context.Context, call any, in *instance) ([]byte, err
 	if err != nil {
 		return nil, &report.Error{Message: "the call has no JSON form: " + err.Error(), Code: report.Usage}
 	}
+	return m.run(ctx, text, in)
+}
+
+func (m *Module) run(ctx context.Context, call []byte, in *instance) ([]byte, error) {
 	config := wazero.NewModuleConfig().WithName("").WithStartFunctions("_initialize")
 	module, err := m.runtime.InstantiateModule(ctx, m.compiled, config)
 	if err != nil {
 		return nil, fmt.Errorf("starting the module: %w", err)
 	}
 	defer func() { _ = module.Close(ctx) }()
-	in.module = module
-	return in.run(ctx, text)
+	in.of, in.module = m, module
+	return in.run(ctx, call)
 }

@@ -18,6 +18,7 @@ import (
 // An instance drives one call through the ABI. Its first failure sticks, and
 // turns every later step into nothing.
 type instance struct {
+	of      *Module
 	module  api.Module
 	fetcher source.Fetcher
 	// One of inputs and files is served.
@@ -49,6 +50,8 @@ func (in *instance) run(ctx context.Context, call []byte) ([]byte, error) {
 			state = in.invoke(ctx, "argus_resume", in.read(ctx, data))
 		case abi.Fetch:
 			state = in.invoke(ctx, "argus_resume", in.write(ctx, in.fetch(ctx, data)))
+		case abi.Share:
+			state = in.invoke(ctx, "argus_resume", in.write(ctx, in.share(ctx, data)))
 		default:
 			in.fail(fmt.Errorf("the module is in unknown state %d", state))
 		}

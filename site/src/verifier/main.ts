@@ -146,7 +146,10 @@ function mayConnect(sources: Addresses[]): boolean {
 }
 
 loading.then(
-  () => performance.mark("ready"),
+  (argus) => {
+    performance.mark("ready");
+    argus.warmUp().catch(() => undefined); // a real check would say what is wrong
+  },
   (error: unknown) => {
     const undelivered = error instanceof ArgusError && error.code === DOWNLOAD;
     const needs = !undelivered && h("p", {}, "This page needs Chrome or Edge 111, Firefox 121, Safari 16.4, or later.");

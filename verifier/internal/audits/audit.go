@@ -37,6 +37,8 @@ type Request struct {
 	Age *check.Age
 	// NewVisitor, if set, sees the sound events of each chain, in order and once.
 	NewVisitor NewVisitor
+	// Helpers, if set, share the reading of the ledgers.
+	Helpers *Helpers
 	// NewSheet starts a report with the caller's waivers and, if asked, the claims that it requires.
 	NewSheet func(kind report.Kind, requiring bool) *check.Sheet
 }

@@ -70,6 +70,11 @@ func (a *Audit) readPieces(ctx context.Context, survey *survey, files []*file) (
 	for i, f := range files {
 		pieces[i] = cmp.Or(visited[f], &piece{file: f})
 	}
+	if a.request.Helpers != nil {
+		if err := survey.share(a.request.Helpers, pieces); err != nil {
+			return nil, check.Usage("%v", err)
+		}
+	}
 	errs, err := survey.readAll(ctx, pieces)
 	if err != nil {
 		return nil, check.Usage("%v", err)

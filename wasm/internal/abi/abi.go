@@ -19,7 +19,17 @@ const (
 	Failed              // the data is a verifier.Error as JSON
 	Read                // the host fills the data from an input, and resumes with the count
 	Fetch               // the data is a JSON list of requests; the host resumes with the answers
+	Share               // the data is a JSON list of tasks; the host resumes with their results, as answers
 )
+
+// A Task is a call that the host makes in another instance, on some of the present call's files.
+type Task struct {
+	Inputs []int  `json:"inputs"`
+	Call   string `json:"call"`
+}
+
+// TaskDone is the status of an answer that holds the result of a task.
+const TaskDone = 200
 
 const frameHeaderSize = 8
 

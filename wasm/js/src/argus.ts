@@ -83,6 +83,9 @@ export type WithOutput<Result> = Result & { output: Uint8Array<ArrayBuffer> };
 /** Each Worker holds an instance of the module; this many keep a tab's memory modest. */
 const MAX_DEFAULT_WORKERS = 8;
 
+const WARM_UP_EVENTS = 500;
+const WARM_UP_ROUNDS = 10;
+
 const DEFAULT_DEADLINE_MS = 120_000;
 
 /**
@@ -161,6 +164,18 @@ export class Argus {
   /** Proves some events, as `argus ledger prove` does. The content of each file is in base64. */
   async disclose(files: Files, disclosure: Disclosure, settings: Settings = {}, options: CallOptions = {}): Promise<Disclosed> {
     return parseResult(await this.callOnFiles({ op: "disclose", disclosure, request: settings }, files, options)) as Disclosed;
+  }
+
+  /**
+   * Starts every Worker, and has them check a made-up ledger, so that the engine has compiled
+   * the module's hot code before the first real call. It takes a fraction of a second on each core.
+   */
+  async warmUp(): Promise<void> {
+    const ledger = new Blob([await this.call({ op: "demo_generate", count: WARM_UP_EVENTS, varied: true })]);
+    const check = async (): Promise<void> => {
+      for (let round = 0; round < WARM_UP_ROUNDS; round++) await this.verify(ledger, { kind: "ledger" });
+    };
+    await Promise.all(Array.from({ length: this.threads }, check));
   }
 
   /** How many calls run at once. */
@@ -269,7 +284,7 @@ export class Argus {
   /** Runs an operation that takes a list of files, such as `audit`, and returns the bytes of its result. */
   async callOnFiles(call: Call, files: Files, options: CallOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
     const { inputs, list } = listFiles(files);
-    const job = { call: encodeCall({ ...call, files: list }, inputs.length), inputs, names: files.map(({ name }) => name) };
+    const job = { call: encodeCall({ threads: this.pool?.size, ...call, files: list }, inputs.length), inputs, names: files.map(({ name }) => name) };
     // The start of a file is read twice, and some files only that far.
     const total = inputs.reduce((sum, input) => sum + sizeOf(input), 0);
     const onProgress = (bytesRead: number): void => options.onProgress?.(Math.min(bytesRead, total));

@@ -1,9 +1,12 @@
 import { ArgusError } from "./errors.ts";
 
-const REUSED_BUFFER_SIZE = 256 << 10;
+const REUSED_BUFFER_SIZE = 1 << 20;
+
+/** The buffers of streams that have ended. A new one costs as much as filling it. */
+const spareBuffers: ArrayBuffer[] = [];
 
 /** Large enough to hide the cost of asking for a slice. */
-export const SLICE_SIZE = 4 << 20;
+const SLICE_SIZE = 4 << 20;
 
 /** Has another thread read a part of a Blob. It yields nothing if that thread cannot read it either. */
 export type Relay = (start: number, end: number) => Promise<Uint8Array | undefined>;
@@ -26,25 +29,37 @@ export class BlobReader {
     return bytes;
   }
 
-  /** Yields the whole content. A chunk is valid until the next one is asked for. */
-  async *chunks(): AsyncGenerator<Uint8Array> {
-    const reader = reusingReader(this.blob);
-    let size = 0;
+  get size(): number {
+    return this.blob.size;
+  }
+
+  /**
+   * Yields the content from `start` on. A chunk is valid until the next one is
+   * asked for. Nothing past `likelyEnd` is read before it is wanted.
+   */
+  async *chunks(start = 0, likelyEnd = Infinity): AsyncGenerator<Uint8Array> {
+    const pause = Math.min(likelyEnd, this.size);
+    yield* this.range(start, pause);
+    if (pause < this.size) yield* this.range(pause, this.size);
+  }
+
+  private async *range(start: number, end: number): AsyncGenerator<Uint8Array> {
+    const reader = reusingReader(this.blob.slice(start, end));
     if (reader) {
       try {
-        for await (const chunk of intoOneBuffer(reader)) {
-          size += chunk.length;
+        for await (const chunk of oneReadAhead(reader)) {
+          start += chunk.length;
           yield chunk;
         }
-        if (size !== this.blob.size) throw this.changed();
+        if (start !== end) throw this.changed();
         return;
       } catch (thrown) {
         // Slices will tell a file that has changed from one that this thread may not read.
         if (thrown instanceof ArgusError) throw thrown;
       }
     }
-    do yield await this.slice(size, size + SLICE_SIZE);
-    while ((size += SLICE_SIZE) < this.blob.size);
+    do yield await this.slice(start, Math.min(start + SLICE_SIZE, end));
+    while ((start += SLICE_SIZE) < end);
   }
 
   // Each browser has its own words for this, and Chromium's are "network error".
@@ -70,13 +85,20 @@ function reusingReader(blob: Blob): ReadableStreamBYOBReader | undefined {
   }
 }
 
-async function* intoOneBuffer(reader: ReadableStreamBYOBReader): AsyncGenerator<Uint8Array> {
+/** Has one buffer filled while the other is used. */
+async function* oneReadAhead(reader: ReadableStreamBYOBReader): AsyncGenerator<Uint8Array> {
+  const read = (): Promise<ReadableStreamReadResult<Uint8Array<ArrayBuffer>>> =>
+    reader.read(new Uint8Array(spareBuffers.pop() ?? new ArrayBuffer(REUSED_BUFFER_SIZE)));
   try {
-    let next = await reader.read(new Uint8Array(REUSED_BUFFER_SIZE));
+    let next = await read();
     while (!next.done) {
+      const following = read();
+      following.catch(() => undefined); // it may never be asked for
       yield next.value;
-      next = await reader.read(new Uint8Array(next.value.buffer));
+      spareBuffers.push(next.value.buffer);
+      next = await following;
     }
+    if (next.value) spareBuffers.push(next.value.buffer);
   } finally {
     await reader.cancel();
   }

@@ -1,4 +1,3 @@
-import { BlobReader, type Relay } from "./blob.ts";
 import { ArgusError, asArgusError } from "./errors.ts";
 
 /** Evidence, as it is. A string is the text itself, not a path. */
@@ -47,10 +46,8 @@ export class Reader {
   private readonly chunks: AsyncIterator<Uint8Array> | Iterator<Uint8Array>;
   private rest: Uint8Array = new Uint8Array();
 
-  constructor(source: Source, relay?: Relay) {
-    if (source instanceof Blob) this.chunks = new BlobReader(source, relay).chunks();
-    else if (source instanceof Uint8Array) this.chunks = [source].values();
-    else this.chunks = source[Symbol.asyncIterator]();
+  constructor(source: Exclude<Source, Blob>) {
+    this.chunks = source instanceof Uint8Array ? [source].values() : source[Symbol.asyncIterator]();
     open.add(this);
   }
 

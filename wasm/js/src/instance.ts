@@ -10,6 +10,7 @@ const DONE = 0;
 const FAILED = 1;
 const READ = 2;
 const FETCH = 3;
+const SHARE = 4;
 
 interface Exports {
   memory: WebAssembly.Memory;
@@ -24,11 +25,22 @@ interface Exports {
   argus_offset(): number;
 }
 
+/** A call to make in another instance, on some of the present call's inputs. */
+export interface Task {
+  inputs: number[];
+  call: string;
+}
+
+/** Returns an answer for each task. */
+export type Share = (tasks: Task[]) => Promise<ChainAnswer[]>;
+
 /** What a running call may ask of its host. */
 export interface Host {
   /** Only the operations that take a list of files read at an offset. */
   read(input: number, size: number, offset: () => number): Promise<Uint8Array>;
   exchange: Exchange;
+  /** Asked only in a call that names its `threads`. */
+  share?: Share | undefined;
 }
 
 /** One instance of the module, which runs one call at a time. */
@@ -64,8 +76,8 @@ export class Instance {
   async run(call: string, host: Host): Promise<Uint8Array<ArrayBuffer>> {
     this.settled = false;
     let state = this.enter(() => this.exports.argus_start(this.load([new TextEncoder().encode(call)])));
-    while (state === READ || state === FETCH) {
-      state = await (state === READ ? this.read(host) : this.fetch(host));
+    while (state === READ || state === FETCH || state === SHARE) {
+      state = await (state === READ ? this.read(host) : this.ask(state, host));
     }
     if (state !== DONE && state !== FAILED) throw new ArgusError("abi", `the module is in unknown state ${state}`);
     this.settled = true;
@@ -80,8 +92,9 @@ export class Instance {
     return this.enter(() => this.exports.argus_resume(piece.length));
   }
 
-  private async fetch(host: Host): Promise<number> {
-    const answers = await host.exchange(parseResult(this.data()) as ChainRequest[]);
+  private async ask(state: number, { exchange, share }: Host): Promise<number> {
+    const questions = parseResult(this.data());
+    const answers = (await (state === FETCH ? exchange(questions as ChainRequest[]) : share?.(questions as Task[]))) ?? [];
     return this.enter(() => this.exports.argus_resume(this.load(answers.flatMap(frame))));
   }
 

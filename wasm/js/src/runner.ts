@@ -1,9 +1,9 @@
 import { abortable, sleep } from "./abort.ts";
-import type { Relay } from "./blob.ts";
+import { BlobReader, type Relay } from "./blob.ts";
 import { ArgusError } from "./errors.ts";
 import type { Exchange } from "./exchange.ts";
-import { Reader, type Source, type Stored } from "./input.ts";
-import { Instance, type Host } from "./instance.ts";
+import { Reader, type Source } from "./input.ts";
+import { Instance, type Host, type Share } from "./instance.ts";
 import { Seeker } from "./seeker.ts";
 
 /** One call into the module. */
@@ -13,6 +13,10 @@ export interface Job<S extends Source = Source> {
   inputs: S[];
   /** Set for a call on named files, which the module reads at offsets of its choosing. None is then a stream. */
   names?: string[];
+  /** Set if each file is read in one go, rather than looked into. */
+  inBulk?: boolean;
+  /** Where the module will likely stop reading its one input. */
+  likelyEnd?: number;
 }
 
 /** What the caller provides while a job runs. */
@@ -21,6 +25,7 @@ export interface Context {
   exchange: Exchange;
   /** Told how many more bytes were read. */
   advance: (bytes: number) => void;
+  share?: Share;
   /** In a Worker, reads an input through the page. */
   relayFor?: (input: number) => Relay | undefined;
 }
@@ -42,15 +47,20 @@ export class Runner {
     this.idle = [await Instance.create(this.module)];
   }
 
-  async run(job: Job, { signal, exchange, advance, relayFor = () => undefined }: Context): Promise<Uint8Array<ArrayBuffer>> {
+  async run(job: Job, { signal, exchange, advance, share, relayFor = () => undefined }: Context): Promise<Uint8Array<ArrayBuffer>> {
     const instance = this.idle.pop() ?? (await Instance.create(this.module));
+    const blobs = job.inputs.map((source, i) => (source instanceof Blob ? new BlobReader(source, relayFor(i), job.names?.[i]) : undefined));
     const readers: Reader[] = [];
-    const seeker = new Seeker(job.names ?? [], relayFor);
+    const seeker = new Seeker((input) => blobs[input], job.inBulk ?? false);
+    const readNamed = async (input: number, size: number, offset: number): Promise<Uint8Array> => {
+      const blob = blobs[input];
+      return blob ? seeker.read(input, blob, offset, size) : (job.inputs[input] as Uint8Array).subarray(offset, offset + size);
+    };
     let unpaused = 0;
     const read: Host["read"] = async (input, size, offset) => {
       const source = job.inputs[input];
       if (!source) throw new ArgusError("abi", "the module asked for an input that it was not given");
-      const piece = await abortable(readers[input]?.read(size) ?? seeker.read(input, source as Stored, offset(), size), signal);
+      const piece = await abortable(readers[input]?.read(size) ?? readNamed(input, size, offset()), signal);
       advance(piece.length);
       if (source instanceof Uint8Array && (unpaused += piece.length) >= BYTES_BETWEEN_PAUSES) {
         unpaused = 0;
@@ -59,11 +69,13 @@ export class Runner {
       return piece;
     };
     try {
-      for (const [i, source] of job.names ? [] : job.inputs.entries()) readers.push(new Reader(source, relayFor(i)));
+      for (const [i, source] of job.names ? [] : job.inputs.entries()) {
+        readers.push(new Reader(blobs[i]?.chunks(0, job.likelyEnd) ?? (source as Exclude<Source, Blob>)));
+      }
       signal.throwIfAborted();
-      return await instance.run(job.call, { read, exchange: (requests) => abortable(exchange(requests), signal) });
+      return await instance.run(job.call, { read, share, exchange: (requests) => abortable(exchange(requests), signal) });
     } finally {
-      for (const reader of readers) reader.close();
+      for (const reader of [...readers, seeker]) reader.close();
       if (instance.settled && instance.memorySize <= MAX_IDLE_MEMORY) this.idle = [instance];
     }
   }

@@ -38,6 +38,9 @@ const MIN_SEGMENT_SIZE = 4 << 20;
 
 const MAX_SEGMENT_SIZE = 64 << 20;
 
+/** The module reads past the end of a range, to that of its last line. */
+const LIKELY_OVERRUN = 64 << 10;
+
 export function worthCutting(sources: Source[]): sources is Stored[] {
   return sources.every(isStored) && sources.some((file) => sizeOf(file) > MIN_SEGMENT_SIZE);
 }
@@ -102,7 +105,8 @@ async function checkSegment(pool: Pool, file: Blob, { start, end }: Range, reque
     uncounted -= counted;
     context.advance(counted);
   };
-  return parseResult(await pool.run({ call, inputs: [file.slice(start)] }, { ...context, advance })) as Segment;
+  const job = { call, inputs: [file.slice(start)], likelyEnd: end - start + LIKELY_OVERRUN };
+  return parseResult(await pool.run(job, { ...context, advance })) as Segment;
 }
 
 /** The ranges shrink towards the end of the file, so that the Workers finish together. */

@@ -9,7 +9,8 @@ import { Runner, type Job } from "./runner.ts";
 const PROGRESS_STEP = 4 << 20;
 
 let runner: Runner;
-let deliver: (answers: ChainAnswer[]) => void;
+/** The last is that of the job which runs. Any before it waits for its tasks. */
+const awaitedAnswers: ((answers: ChainAnswer[]) => void)[] = [];
 let slicesAsked = 0;
 const awaitedSlices = new Map<number, (bytes: Uint8Array | undefined) => void>();
 
@@ -17,7 +18,12 @@ function post(message: FromWorker, transfer: Transferable[] = []): void {
   self.postMessage(message, { transfer });
 }
 
-async function run(job: Job): Promise<void> {
+function ask(question: FromWorker): Promise<ChainAnswer[]> {
+  post(question);
+  return new Promise((resolve) => awaitedAnswers.push(resolve));
+}
+
+async function run(id: number, job: Job): Promise<void> {
   let unreported = 0;
   const report = (): void => {
     if (unreported > 0) post({ type: "progress", bytes: unreported });
@@ -29,15 +35,15 @@ async function run(job: Job): Promise<void> {
       advance: (bytes) => {
         if ((unreported += bytes) >= PROGRESS_STEP) report();
       },
-      exchange: (requests) =>
-        new Promise((resolve) => {
-          deliver = resolve;
-          post({ type: "fetch", requests });
-        }),
+      exchange: (requests) => ask({ type: "fetch", requests }),
+      share: (tasks) => {
+        report();
+        return ask({ type: "share", tasks });
+      },
       relayFor: (input) => (start, end) =>
         new Promise((resolve) => {
           awaitedSlices.set(++slicesAsked, resolve);
-          post({ type: "read", id: slicesAsked, input, start, end });
+          post({ type: "read", id: slicesAsked, job: id, input, start, end });
         }),
     });
     report();
@@ -45,15 +51,13 @@ async function run(job: Job): Promise<void> {
   } catch (thrown) {
     const { code, message, setting } = asArgusError(thrown, "trap", "the Worker failed");
     post({ type: "failed", code, message, setting });
-  } finally {
-    awaitedSlices.clear();
   }
 }
 
 self.onmessage = ({ data }: MessageEvent<ToWorker>) => {
   if (data.type === "module") runner = new Runner(data.module);
-  else if (data.type === "job") void run(data.job);
-  else if (data.type === "answers") deliver(data.answers);
+  else if (data.type === "job") void run(data.id, data.job);
+  else if (data.type === "answers") awaitedAnswers.pop()?.(data.answers);
   else {
     awaitedSlices.get(data.id)?.(data.bytes);
     awaitedSlices.delete(data.id);

@@ -10,7 +10,7 @@ from typing import Any, Unpack
 
 from . import _inputs, _instance, _segments
 from ._errors import ArgusError, from_failure
-from ._inputs import Input, Source
+from ._inputs import Input, SharedInput, Source
 from ._results import Answer, Verification
 from .types import FILE_KEYWORDS, LIST_KEYWORDS, Query, QuerySettings, Settings
 
@@ -99,7 +99,9 @@ class _Call:
     def _run(self, call: Mapping[str, object], files: list[Input]) -> bytes:
         """Run an operation. A file that a setting names too is marked as the caller's own."""
         listing = [{"name": file.name, "size": file.size, "trusted": file.identity in self._own} for file in files]
-        return _instance.run({**call, "request": self._request, "now": self._now, "files": listing}, files)
+        shared = all(isinstance(file, SharedInput) or file.size == 0 for file in files)
+        members = {"request": self._request, "now": self._now, "threads": _segments.threads() if shared else 1}
+        return _instance.run({**call, **members, "files": listing}, files)
 
 
 def _encode(keywords: Mapping[str, object]) -> dict[str, Any]:

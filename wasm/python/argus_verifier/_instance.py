@@ -1,6 +1,7 @@
 """One call of the module, in an instance of its own. docs/abi.md specifies the exchange."""
 
 import json
+import struct
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
@@ -8,10 +9,11 @@ import wasmtime
 
 from . import _module
 from ._errors import ArgusError, from_failure
-from ._inputs import Input
+from ._inputs import Input, SharedInput
 
 ABI = 1
-DONE, FAILED, READ, FETCH = range(4)
+DONE, FAILED, READ, FETCH, SHARE = range(5)
+TASK_DONE = 200
 
 
 def run(call: Mapping[str, object], files: Sequence[Input]) -> bytes:
@@ -20,11 +22,37 @@ def run(call: Mapping[str, object], files: Sequence[Input]) -> bytes:
         text = json.dumps({**call, "inputs": len(files)}, allow_nan=False).encode()
     except (TypeError, ValueError) as error:
         raise ArgusError("usage", f"a setting has no JSON form: {error}") from error
+    return _run_text(text, files)
+
+
+def _run_text(text: bytes, files: Sequence[Input]) -> bytes:
     engine, module = _module.load()
     try:
         return _Instance(engine, module).run(text, files)
     except (wasmtime.Trap, wasmtime.WasmtimeError) as error:
         raise ArgusError("trap", "the verifier stopped unexpectedly, perhaps for lack of memory") from error
+
+
+def _share(tasks: Sequence[Mapping[str, Any]], files: Sequence[Input], threads: int) -> bytes:
+    """Run the module's tasks in other instances, and return the answers."""
+    from concurrent.futures import ThreadPoolExecutor  # a small audit need not wait for this import
+
+    def answer(task: Mapping[str, Any]) -> bytes:
+        own = [cast("SharedInput", files[i]).for_thread() for i in task["inputs"]]
+        try:
+            result = _run_text(task["call"].encode(), own)
+        except ArgusError:
+            return struct.pack("<II", 0, 0)  # the module does it itself, and names the cause
+        finally:
+            for file in own:
+                file.rest()
+        return struct.pack("<II", TASK_DONE, len(result)) + result
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return b"".join(pool.map(answer, tasks))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 class _Instance:
@@ -44,7 +72,7 @@ class _Instance:
         chains = None
         reading = None
         state = self._invoke("argus_start", self._load(call))
-        while state in (READ, FETCH):
+        while state in (READ, FETCH, SHARE):
             if state == READ:
                 # Each export costs about as much as reading 10 kB.
                 file = files[self._invoke("argus_input") if len(files) > 1 else 0]
@@ -52,6 +80,8 @@ class _Instance:
                     reading.rest()
                 reading = file
                 size = file.read_at(int(self._invoke("argus_offset")), self._data())
+            elif state == SHARE:
+                size = self._load(_share(json.loads(bytes(self._data())), files, json.loads(call)["threads"]))
             else:
                 from ._chains import Chains  # most calls read no chain, and need not wait for its imports
 
