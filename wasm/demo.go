@@ -135,4 +135,4 @@ func demoGenerate(_ context.Context, c *call) (any, error) {
 	return lines, nil
 }
 
-const variedPayload = `{"rows":[{"a":true,"b":null},{"a":true,"b":null},{"a":true,"b":null,"c":0.5}],"text":"é\n\u001b"}`
+const variedPayload = `{"rows":[{"a":true,"b":null},{"a":true,"b":null},{"a":true,"b":null,"c":[25,"x"]}],"text":"é\n\u001b"}`

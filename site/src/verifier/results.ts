@@ -19,6 +19,9 @@ export interface Result {
   view: HTMLElement;
 }
 
+/** Drawing every step would take a tenth of the time from the Workers. */
+const PROGRESS_PAUSE_MS = 200;
+
 /** The card that shows a check in progress. */
 export interface Progress {
   advance: (doing: string, bytesRead: number, total: number) => void;
@@ -77,11 +80,14 @@ export class ResultsPanel {
     const card = h("div", { class: "card stack progress" }, title, bar, waiting, h("div", { class: "row spread" }, amount, cancel));
     this.replace(card);
     this.pin(card, "neutral", "Checking…");
+    let drawn = -Infinity;
     return {
       advance(doing, bytesRead, total) {
-        fill(title, doing);
         // Once all is read, what remains is waiting for a chain, which has no measure.
         const measured = bytesRead < total;
+        if (measured && performance.now() - drawn < PROGRESS_PAUSE_MS) return;
+        drawn = performance.now();
+        fill(title, doing);
         fill(amount, measured && `${size(bytesRead)} of ${size(total)}`);
         if (measured) bar.value = bytesRead / total;
         else bar.removeAttribute("value");

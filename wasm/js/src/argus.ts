@@ -83,8 +83,8 @@ export type WithOutput<Result> = Result & { output: Uint8Array<ArrayBuffer> };
 /** Each Worker holds an instance of the module; this many keep a tab's memory modest. */
 const MAX_DEFAULT_WORKERS = 8;
 
-const WARM_UP_EVENTS = 500;
-const WARM_UP_ROUNDS = 10;
+const WARM_UP_EVENTS = 2000;
+const WARM_UP_ROUNDS = 32;
 
 const DEFAULT_DEADLINE_MS = 120_000;
 
@@ -168,12 +168,17 @@ export class Argus {
 
   /**
    * Starts every Worker, and has them check a made-up ledger, so that the engine has compiled
-   * the module's hot code before the first real call. It takes a fraction of a second on each core.
+   * the module's hot code before the first real call. It takes a fraction of a second, and gives way to any other call.
    */
   async warmUp(): Promise<void> {
     const ledger = new Blob([await this.call({ op: "demo_generate", count: WARM_UP_EVENTS, varied: true })]);
+    let rounds = 0;
+    let warming = 0;
     const check = async (): Promise<void> => {
-      for (let round = 0; round < WARM_UP_ROUNDS; round++) await this.verify(ledger, { kind: "ledger" });
+      while (rounds++ < WARM_UP_ROUNDS && this.calls.size <= warming) {
+        warming++;
+        await this.verify(ledger, { kind: "ledger", tree: true }).finally(() => warming--);
+      }
     };
     await Promise.all(Array.from({ length: this.threads }, check));
   }
