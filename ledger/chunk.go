@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"iter"
-	"math"
 )
 
 // MaxLineSize is the longest line that is read. Writers stay near 1 MiB, though
@@ -86,7 +84,7 @@ func (c *chunker) fill(chunk []byte) (filled []byte, end int) {
 		}
 		chunk = append(c.large, chunk...)
 	} else if cap(chunk) < size {
-		room := size + size/8
+		room := max(size+size/8, chunkSize+chunkSize/8)
 		if size > 2*chunkSize {
 			room = max(room, longChunk)
 		}
@@ -124,46 +122,6 @@ func lastLineFeed(text []byte) int {
 		text = text[:len(text)-step]
 	}
 	return bytes.LastIndexByte(text, '\n')
-}
-
-// A Line is a line of a ledger that is not blank.
-type Line struct {
-	// Number counts all lines from 1, and Position those that are not blank.
-	Number, Position uint64
-	// Text has no line feed, and is valid until the next line is read.
-	Text []byte
-}
-
-// Lines reads a ledger line by line, for [ParseEvent]. It ends after an error.
-func Lines(r io.Reader) iter.Seq2[Line, error] { return readLines(r, 1, true) }
-
-// LinesAfter is [Lines] for a reader that starts anywhere in a file. It begins after the
-// first line feed, with the line numbered first, from which Position counts too.
-func LinesAfter(r io.Reader, first uint64) iter.Seq2[Line, error] {
-	return readLines(&rangeReader{in: r, left: math.MaxInt64, skipping: true}, first, false)
-}
-
-func readLines(r io.Reader, first uint64, atStart bool) iter.Seq2[Line, error] {
-	return func(yield func(Line, error) bool) {
-		chunks := chunker{in: r, size: chunkSize, atStart: atStart}
-		line := Line{Number: first - 1}
-		for chunk := chunks.next(nil); len(chunk) > 0; chunk = chunks.next(chunk) {
-			for text := range bytes.Lines(chunk) {
-				line.Number++
-				if byteAt(text, skipMargin(text, 0)) == '\n' {
-					continue
-				}
-				line.Position++
-				line.Text = bytes.TrimSuffix(text, []byte("\n"))
-				if !yield(line, nil) {
-					return
-				}
-			}
-		}
-		if !chunks.ended() {
-			yield(Line{}, fmt.Errorf("line %d: %w", line.Number+1, chunks.err))
-		}
-	}
 }
 
 // A rangeReader passes on the lines of one byte range of a file: those after

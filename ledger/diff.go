@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
 )
 
 // A Difference says where two copies of a ledger part.
@@ -45,9 +44,7 @@ func (e *CopyError) Unwrap() error { return e.Err }
 func Diff(first, second io.Reader) (*Difference, error) {
 	var copies [2]copyReader
 	for i, r := range []io.Reader{first, second} {
-		next, stop := iter.Pull2(Lines(r))
-		defer stop()
-		copies[i] = copyReader{index: i, next: next}
+		copies[i] = copyReader{index: i, lineReader: newLineReader(r, 1, true)}
 	}
 	a, b := &copies[0], &copies[1]
 	d := new(Difference)
@@ -69,19 +66,17 @@ func Diff(first, second io.Reader) (*Difference, error) {
 
 // A copyReader stands at one line of a copy.
 type copyReader struct {
-	index   int
-	next    func() (Line, error, bool)
-	line    Line
+	index int
+	lineReader
 	present bool
 
 	parser parser
 	record record
 }
 
-func (c *copyReader) advance() (err error) {
-	c.line, err, c.present = c.next()
-	if err != nil {
-		return &CopyError{Copy: c.index, Err: err}
+func (c *copyReader) advance() error {
+	if c.present = c.lineReader.advance(); !c.present && c.err() != nil {
+		return &CopyError{Copy: c.index, Err: c.err()}
 	}
 	return nil
 }

@@ -54,6 +54,9 @@ func (p *pass) run(ctx context.Context, r io.Reader, start, end int64) (*Segment
 	return &Segment{p.merged.s}, nil
 }
 
+// Chunks grow from firstChunk, so that a small file too has enough of them to share.
+const firstChunk = 64 << 10
+
 // work starts another worker for each chunk that it finds, so a small ledger needs none.
 func (p *pass) work(ctx context.Context, helpers int) {
 	b := p.checker.batches.Get().(*batch)
@@ -65,6 +68,9 @@ func (p *pass) work(ctx context.Context, helpers int) {
 	for over := false; !over; {
 		p.reading.Lock()
 		p.chunks.err = cmp.Or(p.chunks.err, ctx.Err())
+		if p.checker.policy.Workers > 1 {
+			p.chunks.size = min(firstChunk+p.read*firstChunk/8, p.checker.chunkSize)
+		}
 		chunk, index := p.chunks.next(b.src), p.read
 		p.read++
 		if len(chunk) > 0 && p.chunks.err == nil && helpers > 0 {

@@ -91,7 +91,7 @@ func ProveEvents(
 	}
 	policy.Anchors = append([]ledger.Anchor{claimed.Head}, policy.Anchors...)
 	policy.Tree = &ledger.TreeRequest{Size: size, Prove: events}
-	disclosure := ledgers.NewDisclosure(events, from, size)
+	disclosure := ledgers.NewDisclosure(events, from, size, slices.Contains(options, AllowGuessable))
 	result, err := readTree(ctx, input, policy, disclosure.Visitor)
 	if err != nil {
 		return nil, err
@@ -99,7 +99,7 @@ func ProveEvents(
 	if result.Tree.Root != claimed.Root {
 		return nil, fmt.Errorf("%w: its root is %s, and the checkpoint's is %s", ErrUnsound, result.Tree.Root, claimed.Root)
 	}
-	if err := disclosure.Refusal(slices.Contains(options, AllowGuessable)); err != nil {
+	if err := disclosure.Refusal(); err != nil {
 		return nil, err
 	}
 	for _, event := range disclosure.Events {

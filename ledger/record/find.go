@@ -36,7 +36,9 @@ func (v Value) Find(path string, found func(Datum)) int {
 			return count
 		}
 	}
-	return find(v.payload, true, path, found)
+	f := finder{text: v.payload, hasWrappers: true, found: found, known: []rawjson.Span{v.stored}}
+	f.follow(0, path, false, 0)
+	return f.count
 }
 
 func find(text []byte, hasWrappers bool, path string, found func(Datum)) int {

@@ -45,6 +45,8 @@ type Value struct {
 	// content is the value's text, in the given encoding.
 	content  []byte
 	encoding encoding
+	// stored is where the payload has the content, if it does. A search of the payload passes over that at once.
+	stored rawjson.Span
 	// The texts of some of the payload's members.
 	mcp, leftOut, size, form []byte
 }
@@ -70,6 +72,8 @@ func Open(payload []byte) Value {
 	hold := func(form Form, content []byte, how encoding) {
 		v.Form = form
 		v.content, v.encoding = content, how
+		v.stored.Start = cap(payload) - cap(content)
+		v.stored.End = v.stored.Start + len(content)
 		contents++
 	}
 	rawjson.Members(payload, func(key, text []byte) {

@@ -3,6 +3,7 @@ package inspect
 import (
 	"bytes"
 	"encoding/binary"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode"
@@ -89,9 +90,12 @@ func appendRough(dst, text []byte) []byte {
 // appendFolded appends text in lower case and, if it is JSON, with its escapes decoded. No other letter becomes an ASCII one.
 func appendFolded(dst, text []byte, isJSON bool) []byte {
 	for len(text) > 0 {
-		if c := text[0]; c < utf8.RuneSelf && c != '\\' && c-'A' >= 26 {
-			dst, text = append(dst, c), text[1:]
-			continue
+		if len(text) >= 8 {
+			lower, plain := foldWord(binary.LittleEndian.Uint64(text))
+			dst, text = binary.LittleEndian.AppendUint64(dst, lower)[:len(dst)+plain], text[plain:]
+			if plain == 8 {
+				continue
+			}
 		}
 		r, size := rune(text[0]), 1
 		if r >= utf8.RuneSelf {
@@ -105,6 +109,13 @@ func appendFolded(dst, text []byte, isJSON bool) []byte {
 		dst, text = utf8.AppendRune(dst, r), text[size:]
 	}
 	return dst
+}
+
+// foldWord puts eight bytes in lower case, as far as they are ASCII and no backslash, and counts those.
+func foldWord(w uint64) (lower uint64, plain int) {
+	const eachByte, highBits = 0x0101010101010101, 0x8080808080808080
+	upper := (w + (0x80-'A')*eachByte) &^ (w + (0x7f-'Z')*eachByte) & highBits
+	return w | upper>>2, bits.TrailingZeros64((w|((w^'\\'*eachByte)-eachByte))&highBits) / 8
 }
 
 // decodeEscape reads the escape that starts a rest of valid JSON.

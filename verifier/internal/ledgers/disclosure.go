@@ -29,8 +29,11 @@ type Disclosure struct {
 }
 
 // NewDisclosure takes the events to be proved, sorted, in a tree of size events of which those after from are at hand.
-func NewDisclosure(events []uint64, from, size uint64) *Disclosure {
-	runs := ledger.ExposedRuns(events, size)
+func NewDisclosure(events []uint64, from, size uint64, allowGuessable bool) *Disclosure {
+	var runs []ledger.Run
+	if !allowGuessable {
+		runs = ledger.ExposedRuns(events, size)
+	}
 	return &Disclosure{wanted: events, runs: runs, safe: make([]bool, len(runs)), startUnseen: from > 0 && len(runs) > 0}
 }
 
@@ -38,7 +41,7 @@ func NewDisclosure(events []uint64, from, size uint64) *Disclosure {
 func (d *Disclosure) Visitor() ledger.Visitor { return &disclosureVisitor{of: d, lastSafe: -1} }
 
 // Refusal returns nil unless the proofs would split a value or, if that is not allowed, confirm a guess at other events.
-func (d *Disclosure) Refusal(allowGuessable bool) error {
+func (d *Disclosure) Refusal() error {
 	if d.partial > 0 {
 		return check.Usage("event %s is a part of a split value: prove all of its parts, or none", words.Grouped(d.partial))
 	}
@@ -49,7 +52,7 @@ func (d *Disclosure) Refusal(allowGuessable bool) error {
 			exposed = append(exposed, EventRange(run.First, run.Last))
 		}
 	}
-	if exposed == nil || allowGuessable {
+	if exposed == nil {
 		return nil
 	}
 	if len(exposed) > named {

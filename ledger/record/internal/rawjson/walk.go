@@ -1,6 +1,9 @@
 package rawjson
 
-import "bytes"
+import (
+	"encoding/binary"
+	"math/bits"
+)
 
 // SkipSpace returns the offset of the first byte from i on that is not white space.
 func SkipSpace(text []byte, i int) int {
@@ -52,18 +55,19 @@ func skipContainer(text []byte, i int) int {
 }
 
 func skipString(text []byte, i int) int {
-	// Most strings are keys, which end before a vector search would pay.
-	for short := min(i+16, len(text)-1); i < short && text[i+1] != '\\'; i++ {
-		if text[i+1] == '"' {
-			return i + 2
-		}
-	}
+	const eachByte = 0x0101010101010101
 	for i++; i < len(text); i++ {
-		quote := bytes.IndexByte(text[i:], '"')
-		if quote < 0 {
-			break
+		// Eight bytes at a time beat bytes.IndexByte on all but long strings, and on those too in WebAssembly.
+		for ; i+8 <= len(text); i += 8 {
+			w := binary.LittleEndian.Uint64(text[i:i+8]) ^ '"'*eachByte
+			if quotes := (w - eachByte) &^ w & (0x80 * eachByte); quotes != 0 {
+				i += bits.TrailingZeros64(quotes) / 8
+				break
+			}
 		}
-		i += quote
+		if byteAt(text, i) != '"' {
+			continue
+		}
 		escapes := 0
 		for text[i-escapes-1] == '\\' {
 			escapes++
