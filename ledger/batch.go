@@ -34,6 +34,9 @@ type batch struct {
 	allowWithheld bool
 	withheldType  string
 
+	// spareGlances is the room of a summary that has been merged.
+	spareGlances []glance
+
 	// visitor is nil, and views too, unless the caller wants to see the events.
 	visitor Visitor
 	views   []View
@@ -41,7 +44,8 @@ type batch struct {
 
 // summarise checks a run of whole lines.
 func (c *Checker) summarise(b *batch, chunk []byte) *summary {
-	s := new(summary)
+	s := &summary{Opening: b.spareGlances}
+	b.spareGlances = nil
 	b.src, b.allowWithheld = chunk, c.policy.AllowWithheld
 	b.stops.Build(c.kernel, chunk)
 	b.reserve(chunk)
@@ -63,7 +67,7 @@ func (c *Checker) summarise(b *batch, chunk []byte) *summary {
 	return s
 }
 
-// reserve makes room for what a chunk of long lines needs. Growing by steps would leave each step
+// reserve makes room for what a chunk needs. Growing by steps would leave each step
 // behind, while room that goes unused is never touched.
 func (b *batch) reserve(chunk []byte) {
 	switch size := len(chunk) + chunkSize; {
@@ -72,6 +76,8 @@ func (b *batch) reserve(chunk []byte) {
 		b.keys, b.decoded = make([]byte, 0, size), make([]byte, 0, size)
 	case len(chunk) > 2*chunkSize && cap(b.out) < len(chunk):
 		b.out = make([]byte, 0, max(size, longChunk))
+	case len(chunk) > firstChunk/2 && cap(b.out) < chunkSize:
+		b.out = make([]byte, 0, chunkSize+chunkSize/2)
 	}
 }
 

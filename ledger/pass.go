@@ -81,30 +81,31 @@ func (p *pass) work(ctx context.Context, helpers int) {
 		if isLarge(chunk) && len(chunk) > 0 {
 			// The others wait, so that memory does not grow with the number of cores.
 			p.large.visitor, p.large.views = b.visitor, b.views
-			over = p.finish(index, p.checker.summarise(&p.large, chunk), b.visitor)
+			over = p.finish(index, p.checker.summarise(&p.large, chunk), b)
 			p.reading.Unlock()
 			continue
 		}
 		p.reading.Unlock()
-		over = len(chunk) == 0 || p.finish(index, p.checker.summarise(b, chunk), b.visitor)
+		over = len(chunk) == 0 || p.finish(index, p.checker.summarise(b, chunk), b)
 	}
 }
 
 // finish merges a chunk once those before it are, and reports whether the work is over.
-func (p *pass) finish(index int, s *summary, visitor Visitor) (over bool) {
+func (p *pass) finish(index int, s *summary, b *batch) (over bool) {
 	p.merging.Lock()
 	defer p.merging.Unlock()
-	if visitor != nil {
+	if b.visitor != nil {
 		for p.done != index {
 			p.turn.Wait()
 		}
 		defer p.turn.Broadcast()
 		if p.refused == nil {
-			p.refused = p.handOver(visitor, s)
+			p.refused = p.handOver(b.visitor, s)
 		}
 	}
 	for p.ahead[index] = s; p.ahead[p.done] != nil; p.done++ {
 		p.checker.merge(&p.merged.s, p.ahead[p.done])
+		b.spareGlances = p.ahead[p.done].Opening[:0]
 		delete(p.ahead, p.done)
 	}
 	return p.refused != nil || p.checker.settled(&p.merged.s)

@@ -5,7 +5,6 @@ package stops
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 )
 
 // An Index has a bit for each byte of a text, twice over. Take a place inside a string that is within neither a
@@ -88,7 +87,11 @@ func (x *Index) Build(k *Kernel, text []byte) {
 	}
 	// The last word is only ever read along with the stop at the end of the text.
 	size := (len(text)/groupSize+1)*groupSize/8 + 8
-	plain, escaped := slices.Grow(x.Plain, size)[:size], slices.Grow(x.Escaped, size)[:size]
+	if cap(x.Plain) < size {
+		// The next text may well be longer.
+		x.Plain, x.Escaped = make(Bits, 0, size+min(2*size, 32<<10)), make(Bits, 0, size+min(2*size, 32<<10))
+	}
+	plain, escaped := x.Plain[:size], x.Escaped[:size]
 	x.state = state{}
 	for start := 0; start <= len(text); {
 		from, groups := &x.edge[behind], 1
