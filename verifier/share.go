@@ -1,6 +1,7 @@
 package verifier
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/go-json-experiment/json"
@@ -18,6 +19,9 @@ type Threads struct {
 	// Run gives each task to [RunTask], and returns the results in order, with nil for any that failed.
 	// A result is no evidence: it must come from the host's own thread.
 	Run func([]Task) [][]byte
+
+	// minTask is lowered by tests.
+	minTask int64
 }
 
 // A Task is some of the reading of an audit's ledgers.
@@ -32,6 +36,8 @@ type Task struct {
 type work struct {
 	audits.Task
 	Keys Trust
+	// KeyCount makes sure that none was lost on the way.
+	KeyCount int
 }
 
 // RunTask does the work of a [Task] on its inputs.
@@ -40,8 +46,8 @@ func RunTask(ctx context.Context, text []byte, inputs ...folder.Input) ([]byte, 
 	if err := json.Unmarshal(text, &w, json.RejectUnknownMembers(true)); err != nil {
 		return nil, check.Usage("the work is not that of a task")
 	}
-	if err := w.Keys.addWriterKeys(&w.Policy); err != nil {
-		return nil, report.AsError(err)
+	if err := w.Keys.addWriterKeys(&w.Policy); err != nil || len(w.Policy.WriterKeys()) != w.KeyCount {
+		return nil, check.Usage("the work does not hold the keys of its audit")
 	}
 	w.Policy.Workers = 1
 	segments, err := w.Run(ctx, inputs)
@@ -57,11 +63,11 @@ func (t Threads) helpers(trust *Trust) *audits.Helpers {
 		return nil
 	}
 	keys := Trust{PublicKey: trust.PublicKey, PublicKeyFile: trust.PublicKeyFile, PublicKeys: trust.PublicKeys, HMACKey: trust.HMACKey}
-	return &audits.Helpers{Count: min(t.Count, maxThreads), Run: func(tasks []*audits.Task) [][]*ledger.Segment {
+	return &audits.Helpers{Count: min(t.Count, maxThreads), MinTask: cmp.Or(t.minTask, minTask), Run: func(tasks []*audits.Task) [][]*ledger.Segment {
 		sent, segments := make([]Task, len(tasks)), make([][]*ledger.Segment, len(tasks))
 		for i, task := range tasks {
-			w := work{Task: *task}
-			if len(w.Policy.WriterKeys()) > 0 {
+			w := work{Task: *task, KeyCount: len(task.Policy.WriterKeys())}
+			if w.KeyCount > 0 {
 				w.Keys, w.Policy.Key, w.Policy.Keys = keys, nil, nil
 			}
 			text, err := json.Marshal(&w, json.OmitZeroStructFields(true))
@@ -79,5 +85,9 @@ func (t Threads) helpers(trust *Trust) *audits.Helpers {
 	}}
 }
 
-// maxThreads only bounds the number of tasks.
-const maxThreads = 64
+const (
+	// maxThreads only bounds the number of tasks.
+	maxThreads = 64
+	// Below minTask bytes, another thread costs more than it saves.
+	minTask = 2 << 20
+)

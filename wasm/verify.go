@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/argus/argus/verifier"
+	"github.com/argus/argus/verifier/folder"
 	"github.com/argus/argus/wasm/internal/abi"
 )
 
@@ -21,8 +22,20 @@ func version(context.Context, *call) (any, error) {
 }
 
 func verify(ctx context.Context, c *call) (any, error) {
-	if err := c.arguments(&struct{}{}, len(c.inputs)); err != nil {
+	var args struct {
+		// Files, if given, let a ledger be read twice. That spares it the Merkle tree, unless it has a rotation event.
+		Files []folder.Input `json:"files"`
+	}
+	if err := c.arguments(&args, len(c.inputs)); err != nil {
 		return nil, err
+	}
+	if args.Files != nil {
+		if _, err := c.open(args.Files); err != nil {
+			return nil, err
+		}
+		for i, file := range args.Files {
+			c.inputs[i], _ = file.Open() // which cannot fail
+		}
 	}
 	return verifier.Verify(ctx, &c.Request, c.host, c.inputs...)
 }

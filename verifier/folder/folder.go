@@ -142,6 +142,12 @@ func (l layered) Close() (err error) {
 	return err
 }
 
+// rereadable keeps that a file can be read again, which spares its check the Merkle tree.
+type rereadable struct {
+	io.ReadCloser
+	io.ReaderAt
+}
+
 // Walk lists the inputs, each archive followed by its entries. A file that cannot be read
 // has a Problem. An error means that an archive is unsafe or damaged, or that a limit is passed.
 func Walk(ctx context.Context, inputs []Input) ([]*File, error) {
@@ -196,7 +202,11 @@ func (w *walk) inputOpener(open func() (io.ReadCloser, error)) func() (io.ReadCl
 			return nil, nil, err
 		}
 		meter := w.budget.Meter(stored)
-		return layered{meter, []io.Closer{stored}}, meter, nil
+		content := layered{meter, []io.Closer{stored}}
+		if at, seeks := stored.(io.ReaderAt); seeks {
+			return rereadable{content, at}, meter, nil
+		}
+		return content, meter, nil
 	}
 }
 

@@ -40,6 +40,20 @@ func TestRandomFoldersGetTheNativeReport(t *testing.T) {
 	}
 }
 
+func TestALargeAuditIsSharedAndGetsTheNativeReport(t *testing.T) {
+	module, log := compiled.Module(t), madeup.NewLog("agent", 700, 700, 700)
+	request, edited := &verifier.Request{Trust: verifier.Trust{PublicKey: log.Key.Public().String()}}, log.Folder()
+	edited[log.Day(1)] = bytes.Replace(log.Days[1], []byte(`"sequence":1100,`), []byte(`"sequence":1101,`), 1)
+	for _, files := range []madeup.Folder{log.Folder(), edited, {"all.zip": log.Folder().Zip()}} {
+		native, err := verifier.Audit(t.Context(), request, verifier.Host{}, files.Inputs()...)
+		call := map[string]any{"op": "audit", "request": request, "threads": 3}
+		got, errModule := module.CallOnFiles(t.Context(), call, nil, files.Inputs()...)
+		if err != nil || errModule != nil || !bytes.Equal(got, native.JSON()) {
+			t.Errorf("%v, %v; the module gives\n%s", err, errModule, got)
+		}
+	}
+}
+
 func TestAFileThatEndsEarlyGetsNoVerdict(t *testing.T) {
 	day := madeup.NewLog("agent", 3).Days[0]
 	inputs := madeup.Folder{"a.jsonl": day[:bytes.IndexByte(day, '\n')+1]}.Inputs()

@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -19,6 +20,7 @@ import (
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/argus/argus/verifier"
+	"github.com/argus/argus/verifier/folder"
 	"github.com/argus/argus/verifier/report"
 	"github.com/argus/argus/verifier/source"
 )
@@ -59,8 +61,38 @@ func (m *Module) Close(ctx context.Context) error { return m.runtime.Close(ctx) 
 // module wrote it. fetcher may be nil when the request names no endpoint. An
 // error, a trap included, means no verdict.
 func (m *Module) Verify(ctx context.Context, request *verifier.Request, fetcher source.Fetcher, inputs ...io.Reader) ([]byte, error) {
-	return m.Call(ctx, callFor("verify", request, len(inputs)), fetcher, inputs...)
+	call := callFor("verify", request, len(inputs))
+	if files := asFiles(inputs); files != nil && request.Kind == verifier.KindLedger {
+		return m.CallOnFiles(ctx, call, fetcher, files...)
+	}
+	return m.Call(ctx, call, fetcher, inputs...)
 }
+
+// asFiles returns the rest of each input as a file that can be read again, or nil if one cannot.
+func asFiles(inputs []io.Reader) (files []folder.Input) {
+	for _, input := range inputs {
+		file, ok := input.(interface {
+			io.ReaderAt
+			io.Seeker
+		})
+		if !ok {
+			return nil
+		}
+		start, err := file.Seek(0, io.SeekCurrent)
+		if err != nil {
+			return nil
+		}
+		// With no size, the file ends where reading it does.
+		rest := unclosed{io.NewSectionReader(file, start, math.MaxInt64-start)}
+		files = append(files, folder.Input{Open: func() (io.ReadCloser, error) { return rest, nil }})
+	}
+	return files
+}
+
+// unclosed is a file that stays the caller's to close.
+type unclosed struct{ *io.SectionReader }
+
+func (unclosed) Close() error { return nil }
 
 // callFor lends the time only to a request that may set a limit on age.
 func callFor(op string, request *verifier.Request, inputs int) map[string]any {

@@ -102,7 +102,7 @@ func (a *Audit) checkAsGiven(ctx context.Context, files []*file) {
 	policy := &a.request.Ledgers.Policy
 	c := &chain{start: policy.From, declared: true, anchors: policy.Anchors, heads: policy.Heads}
 	for _, f := range files {
-		c.pieces = append(c.pieces, &piece{file: f})
+		c.pieces = append(c.pieces, &piece{file: f, hasCoreToSpare: policy.Workers > 1})
 	}
 	for _, n := range a.notes {
 		c.take(n)

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/argus/argus/internal/unpack"
 	"github.com/argus/argus/ledger"
 	"github.com/argus/argus/verifier/folder"
 )
@@ -27,9 +28,14 @@ type piece struct {
 	turn uint64
 	// blanked counts the lines at its start that another file holds too, and that are passed over.
 	blanked uint64
+	// hasCoreToSpare is set if it is read by several workers.
+	hasCoreToSpare bool
 	// probed has the events at which other pieces start or end, once one was asked for.
 	probed map[uint64]probe
 }
+
+// largePacked is the size from which a compressed file repays the buffers of reading ahead.
+const largePacked = 1 << 20
 
 // A probe is an event's hash, and its line in the file.
 type probe struct {
@@ -42,6 +48,9 @@ func (p *piece) last() uint64 { return p.From.Sequence + p.Sound.Events }
 
 func (p *piece) open() (io.ReadCloser, error) {
 	content, err := p.Open()
+	if err == nil && p.hasCoreToSpare && !p.Place().IsPlain() && p.Size > largePacked {
+		content = unpack.Ahead(content)
+	}
 	if err != nil || p.blanked == 0 {
 		return content, err
 	}
@@ -116,6 +125,7 @@ func (s *survey) readAll(ctx context.Context, pieces []*piece) (errs []error, er
 		if pieces[i].Size == folder.Stream {
 			share = workers
 		}
+		pieces[i].hasCoreToSpare = share > 1
 		if checkers[i], err = s.checker(share); err != nil {
 			return nil, err
 		}

@@ -12,6 +12,8 @@ import (
 // Helpers are threads that share no memory with the audit.
 type Helpers struct {
 	Count int
+	// MinTask is the least work that is worth handing out.
+	MinTask int64
 	// Run returns the results of [Task.Run], and nil for a task that failed.
 	Run func([]*Task) [][]*ledger.Segment
 }
@@ -52,16 +54,17 @@ func (t *Task) Run(ctx context.Context, inputs []folder.Input) ([]*ledger.Segmen
 	return segments, ctx.Err()
 }
 
-// Work is measured in bytes of a plain ledger. Below minTask, another thread costs more than it saves.
+// Work is measured in bytes of a plain ledger.
 const (
-	minTask, maxTask = 2 << 20, 64 << 20
+	// Cancelling may have to wait for the tasks that have begun.
+	maxTask = 64 << 20
 	// A byte counts so many times if it is compressed, and again if signatures are checked.
 	packedCost, signedCost = 8, 8
 )
 
 // share has the helpers read the pieces that are unread.
 func (s *survey) share(helpers *Helpers, pieces []*piece) error {
-	tasks := s.divide(helpers.Count, pieces)
+	tasks := s.divide(helpers, pieces)
 	if len(tasks) < 2 {
 		return nil
 	}
@@ -93,17 +96,17 @@ func (s *survey) share(helpers *Helpers, pieces []*piece) error {
 }
 
 // divide returns tasks that shrink towards the end, so that the threads finish together.
-func (s *survey) divide(threads int, pieces []*piece) (tasks []*Task) {
+func (s *survey) divide(helpers *Helpers, pieces []*piece) (tasks []*Task) {
 	pieces = slices.DeleteFunc(slices.Clone(pieces), func(p *piece) bool { return p.segment != nil || p.Size == folder.Stream })
 	var left, room int64
 	for _, p := range pieces {
 		left += p.Size * s.costOf(p)
 	}
-	least := min(max(left/int64(16*threads), minTask), maxTask)
+	least := min(max(left/int64(16*helpers.Count), helpers.MinTask), maxTask)
 	for _, p := range pieces {
 		for start := int64(0); start < p.Size; {
 			if room <= 0 {
-				room = min(max(left/int64(2*threads), least), maxTask)
+				room = min(max(left/int64(2*helpers.Count), least), maxTask)
 				tasks = append(tasks, &Task{Policy: s.policy})
 			}
 			task, size := tasks[len(tasks)-1], p.Size-start

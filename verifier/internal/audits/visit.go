@@ -72,7 +72,7 @@ func (a *Audit) follow(ctx context.Context, s *survey, files []*file) (read map[
 	read = map[*file]*piece{}
 	var whole ledger.Segment
 	for head := starts[0].follows; len(next[head]) == 1; {
-		p := &piece{file: next[head][0]}
+		p := &piece{file: next[head][0], hasCoreToSpare: s.policy.Workers > 1}
 		delete(next, head)
 		err := p.visit(ctx, checker, &whole, func() ledger.Visitor { return a.counted(p.file) })
 		// The survey reads a file that fails again, without the anchors, which may be of another ledger.

@@ -126,11 +126,14 @@ export class Argus {
     if (typeof input === "string" && request.kind !== "ots") refusePath(input, /^[\w.-]+$/.test(input));
     const sources = [input].flat().map(toSource);
     const call = { op: "verify", request, now: timeFor(request, options) };
-    const bytes = await this.withContext(options, (context) =>
-      this.pool && request.kind === "ledger" && worthCutting(sources)
-        ? verifyInSegments(this.pool, sources, call, context)
-        : this.dispatch(call, sources, context),
-    );
+    const bytes = await this.withContext(options, (context) => {
+      if (request.kind !== "ledger" || !sources.every(isStored)) return this.dispatch(call, sources, context);
+      if (this.pool && worthCutting(sources)) return verifyInSegments(this.pool, sources, call, context);
+      // What can be read again needs no Merkle tree on the first reading.
+      const files = sources.map((file) => ({ size: sizeOf(file) }));
+      const job = { call: encodeCall({ ...call, files }, files.length), inputs: sources, names: [], inBulk: true };
+      return (this.pool ?? this.runner).run(job, context);
+    });
     return { report: parseResult(bytes) as ArgusReport, bytes };
   }
 

@@ -1,6 +1,6 @@
 import { encodeCall } from "./call.ts";
 import { ArgusError } from "./errors.ts";
-import { isStored, sizeOf, toBlob, type Source, type Stored } from "./input.ts";
+import { sizeOf, toBlob, type Stored } from "./input.ts";
 import { parseResult } from "./instance.ts";
 import type { Pool } from "./pool.ts";
 import type { Context } from "./runner.ts";
@@ -41,8 +41,8 @@ const MAX_SEGMENT_SIZE = 64 << 20;
 /** The module reads past the end of a range, to that of its last line. */
 const LIKELY_OVERRUN = 64 << 10;
 
-export function worthCutting(sources: Source[]): sources is Stored[] {
-  return sources.every(isStored) && sources.some((file) => sizeOf(file) > MIN_SEGMENT_SIZE);
+export function worthCutting(files: Stored[]): boolean {
+  return files.some((file) => sizeOf(file) > MIN_SEGMENT_SIZE);
 }
 
 /** Verifies ledgers in ranges, on all of the pool's Workers, and returns the report. */

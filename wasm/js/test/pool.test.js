@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { gzipSync } from "node:zlib";
 import { Argus } from "argus-verifier";
 import { generate, sample, startWorker, text, wasm } from "./support.js";
 
@@ -83,8 +84,29 @@ test("a large loose ledger is shared among the Workers too, and two are never ta
     const files = contents.map((content, i) => ({ name: `${i}.jsonl`, content: new Blob([content]) }));
     operations.length = 0;
     assert.deepEqual(told(await argus.verifyEach(files)), told(await single.verifyEach(files)), name);
-    assert.equal(operations.at(-1), shared ? "merge" : "audit_each", name);
+    assert.deepEqual([operations.at(-1), operations.includes("audit_each")], shared ? ["merge", false] : ["task", true], name);
   }
+});
+
+test("an audit is shared among the Workers, however many run at once", async () => {
+  const seam = large.indexOf(10, 5 << 20) + 1;
+  for (const bytes of [large, damaged(seam + (3 << 20))]) {
+    const files = [new File([gzipSync(bytes.subarray(0, seam))], "1.jsonl.gz"), new File([bytes.subarray(seam)], "2.jsonl")];
+    operations.length = 0;
+    const audits = await Promise.all([argus.audit(files), argus.audit(files), argus.audit(files)]);
+    const expected = await single.audit(files);
+    assert.deepEqual(audits.map((audit) => text(audit.bytes)), Array(3).fill(text(expected.bytes)));
+    assert.deepEqual([expected.report.verified, operations.filter((op) => op === "task").length >= 6, live.size], [bytes === large, true, 2]);
+  }
+});
+
+test("warming up starts every Worker, and gives way to a call", async () => {
+  const fresh = await loadPool(3);
+  await fresh.argus.warmUp();
+  const rounds = fresh.operations.splice(0).length;
+  assert.equal(fresh.live.size, 3);
+  await Promise.all([fresh.argus.warmUp(), fresh.argus.verify(large, ledger)]);
+  assert.ok(fresh.operations.filter((op) => op === "verify").length < rounds / 2);
 });
 
 test("a large UTF-16 copy is never called tampered", async () => {

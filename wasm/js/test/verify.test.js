@@ -66,7 +66,9 @@ test("an input that cannot be read is no verdict, even after whole events", asyn
 test("a Blob is read whole with or without a reusable buffer, and one that ends early is no verdict", async () => {
   const large = await generate(argus, 12_000);
   const streaming = (type, bytes) => Object.assign(new Blob([large]), {
-    stream: () => new ReadableStream({ type, start: (stream) => (stream.enqueue(new Uint8Array(bytes)), stream.close()) }),
+    slice: (start, end) => Object.assign(new Blob([large.subarray(start, end)]), {
+      stream: () => new ReadableStream({ type, start: (stream) => (stream.enqueue(new Uint8Array(bytes)), stream.close()) }),
+    }),
   });
   for (const type of ["bytes", undefined]) {
     assert.equal((await argus.verify(streaming(type, large), ledger)).report.ledger.total_events, 12_000);

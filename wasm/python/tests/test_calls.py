@@ -16,6 +16,7 @@ from unittest import mock
 import wasmtime
 
 import argus_verifier as argus
+from argus_verifier import _instance, _segments
 from support import ANCHOR, EDITED, ROOT, SAMPLES, SOUND, WEEK, WRONG_ANCHOR, Case, cli
 
 
@@ -106,6 +107,17 @@ class Audit(Case):
             self.assert_like_cli(argus.audit(file), True, "audit", archive)
         (week / "day.jsonl.gz").unlink()
         self.assert_like_cli(argus.audit(week), False, "audit", week)
+
+    def test_a_large_folder_is_shared_among_threads(self) -> None:
+        folder, ledger = self.folder(), _instance.run({"op": "demo_generate", "count": 20_000}, [])
+        seam = ledger.index(b"\n", 3 << 20) + 1
+        (folder / "1.jsonl.gz").write_bytes(gzip.compress(ledger[:seam], 1))
+        self.enterContext(mock.patch.object(_segments, "threads", lambda: 3))
+        share = self.enterContext(mock.patch.object(_instance, "_share", wraps=_instance._share))
+        for rest, verified in ((ledger[seam:], True), (ledger[seam:].replace(b'"index":19000,', b'"index":1,'), False)):
+            (folder / "2.jsonl").write_bytes(rest)
+            self.assert_like_cli(argus.audit(folder), verified, "audit", folder)
+        self.assertEqual(share.call_count, 2)
 
     def test_a_trust_file_counts_only_as_a_setting(self) -> None:
         logs = self.folder()

@@ -1,8 +1,10 @@
 package rawjson
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
+	"runtime"
 )
 
 // SkipSpace returns the offset of the first byte from i on that is not white space.
@@ -55,18 +57,9 @@ func skipContainer(text []byte, i int) int {
 }
 
 func skipString(text []byte, i int) int {
-	const eachByte = 0x0101010101010101
 	for i++; i < len(text); i++ {
-		// Eight bytes at a time beat bytes.IndexByte on all but long strings, and on those too in WebAssembly.
-		for ; i+8 <= len(text); i += 8 {
-			w := binary.LittleEndian.Uint64(text[i:i+8]) ^ '"'*eachByte
-			if quotes := (w - eachByte) &^ w & (0x80 * eachByte); quotes != 0 {
-				i += bits.TrailingZeros64(quotes) / 8
-				break
-			}
-		}
-		if byteAt(text, i) != '"' {
-			continue
+		if i = nextQuote(text, i); i == len(text) {
+			break
 		}
 		escapes := 0
 		for text[i-escapes-1] == '\\' {
@@ -75,6 +68,22 @@ func skipString(text []byte, i int) int {
 		if escapes%2 == 0 {
 			return i + 1
 		}
+	}
+	return len(text)
+}
+
+// nextQuote returns the end of text if there is none.
+func nextQuote(text []byte, i int) int {
+	const eachByte = 0x0101010101010101
+	// Most strings end before a vector search would pay, and WebAssembly has none.
+	for short := i + 16; i+8 <= len(text) && (i < short || runtime.GOARCH == "wasm"); i += 8 {
+		w := binary.LittleEndian.Uint64(text[i:i+8]) ^ '"'*eachByte
+		if quotes := (w - eachByte) &^ w & (0x80 * eachByte); quotes != 0 {
+			return i + bits.TrailingZeros64(quotes)/8
+		}
+	}
+	if at := bytes.IndexByte(text[i:], '"'); at >= 0 {
+		return i + at
 	}
 	return len(text)
 }
