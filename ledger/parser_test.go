@@ -97,6 +97,25 @@ func TestCanonicalFormAgreesWithTheReference(t *testing.T) {
 	}
 }
 
+// Past maxPieces, objects are moved as they close, among others that wait for the end of the payload.
+func TestPayloadsOfManyObjectsAgreeWithTheReference(t *testing.T) {
+	random := rand.New(rand.NewPCG(19, 19))
+	for range 4 {
+		var rows []string
+		for size := 0; size < 2*maxPieces; {
+			row := pick(random, `{"b":0,"a":{"d":[1.0],"c":""}}`, `{"a":{"c":0,"b":0}}`, `{"b":0,"a":0}`, randomObject(random, 3))
+			if _, ok := naivePayload([]byte(row)); ok {
+				rows, size = append(rows, fmt.Sprintf(`"%x":%s`, len(rows), row)), size+strings.Count(row, ":")
+			}
+		}
+		half := len(rows) / 2
+		payload := `{"z":[{` + strings.Join(rows[:half], "},{") + `}],"y":{` + strings.Join(rows[half:], ",") + `},"x":{"b":0,"a":0}}`
+		if !agreeOnPayload(t, []byte(payload)) {
+			t.Fatal("the payload is refused")
+		}
+	}
+}
+
 func TestDecimalsNearTheShortestSpelling(t *testing.T) {
 	random, spotted := rand.New(rand.NewPCG(13, 13)), 0
 	const rounds = 20_000
