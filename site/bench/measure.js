@@ -1,6 +1,6 @@
 // Makes one measurement in a fresh Chromium and prints it, for cmd/internal/bench.
 //
-//   node measure.js ready|story|keystroke|verify|rows|filter|script|memory PAGE [FILE...|FOLDER]
+//   node measure.js ready|story|keystroke|verify|rows|filter|search|script|memory PAGE [FILE...|FOLDER]
 import { readFileSync, statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -87,16 +87,25 @@ async function rows(page, ...paths) {
 }
 
 /** Milliseconds from entering a filter until its count is complete. */
-async function filter(page, ...paths) {
+function filter(page, ...paths) {
+  return enter(page, paths, ["type", "tx.*"]);
+}
+
+/** The same for words to search for. */
+function search(page, ...paths) {
+  return enter(page, paths, ["text", "größe refund"]);
+}
+
+async function enter(page, paths, entry) {
   await verify(page, ...paths);
   const events = page.locator(".events[aria-busy=false]");
   await events.waitFor();
-  return events.evaluate((section) => new Promise((resolve) => {
-    const [type, entered] = [section.querySelector("[name=type]"), performance.now()];
+  return events.evaluate((section, [name, value]) => new Promise((resolve) => {
+    const [field, entered] = [section.querySelector(`[name=${name}]`), performance.now()];
     new MutationObserver(() => section.ariaBusy === "false" && resolve(performance.now() - entered)).observe(section, { attributes: true });
-    type.value = "tx.*";
-    type.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
-  }));
+    field.value = value;
+    field.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", bubbles: true }));
+  }), entry);
 }
 
 /** Milliseconds that plain JavaScript takes over the same file. */
@@ -125,7 +134,7 @@ try {
   await page.goto(basename(path) === "verifier.html" ? pathToFileURL(path).href : (await serveSite(dirname(path))).url + basename(path));
   await ready(page);
   await settle();
-  console.log(await { ready, story, keystroke, verify, rows, filter, script, memory }[name](page, ...inputs));
+  console.log(await { ready, story, keystroke, verify, rows, filter, search, script, memory }[name](page, ...inputs));
 } finally {
   await browser.close();
 }

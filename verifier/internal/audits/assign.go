@@ -66,8 +66,8 @@ func (a *Audit) assignNotes(events map[ledger.Anchor]*chain) {
 	stems := map[string][]*chain{}
 	for _, c := range a.chains {
 		for _, p := range c.pieces {
-			if named := stems[stem(p.Name)]; !slices.Contains(named, c) {
-				stems[stem(p.Name)] = append(named, c)
+			if named := stems[p.stem]; len(named) == 0 || named[len(named)-1] != c {
+				stems[p.stem] = append(named, c)
 			}
 		}
 	}
@@ -99,7 +99,7 @@ func (a *Audit) meantFor(n *note, stems map[string][]*chain) *chain {
 		return byOrigin
 	}
 	for _, f := range n.files {
-		if c := nearest(stems[stem(f.Name)], f.Name); c != nil {
+		if c := nearest(stems[f.stem], f.Name); c != nil {
 			return c
 		}
 	}

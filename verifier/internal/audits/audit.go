@@ -71,6 +71,7 @@ type Audit struct {
 // A file is a file of the audit, and what became of it. It is unused until something takes it.
 type file struct {
 	*folder.File
+	stem   string
 	use    report.Use
 	detail string
 	usedBy []*subject
@@ -104,6 +105,8 @@ type subject struct {
 	// named is the file that it is known by.
 	named          *file
 	inputs, copies []*file
+	// chain is set if it is the report on one.
+	chain *chain
 	// One of sheet and err is set.
 	sheet *check.Sheet
 	err   error
@@ -149,7 +152,7 @@ func Gather(ctx context.Context, inputs []folder.Input, loose bool) (*Audit, err
 	}
 	a := &Audit{inputs: inputs, loose: loose}
 	for _, f := range found {
-		a.files = append(a.files, &file{File: f})
+		a.files = append(a.files, &file{File: f, stem: stem(f.Name)})
 		// What the caller names as its own may have any name.
 		if inputs[f.Input].Trusted && (f.Kind == report.KindTrust || f.Kind == report.KindUnknown) && folder.IsDamage(f.Problem) {
 			f.Problem = nil

@@ -147,7 +147,7 @@ func (a *Audit) checkChain(ctx context.Context, c *chain) {
 		named = c.first().file
 	}
 	s := a.addSubject(report.KindLedger, named, files...)
-	c.subject = s
+	c.subject, s.chain = s, c
 	request := *a.request.Ledgers
 	request.Shared, request.Checkpoints = true, nil
 	request.Start, request.Policy.From = request.Policy.From.Sequence, c.start

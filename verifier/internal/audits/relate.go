@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"sort"
-	"strings"
 
 	"github.com/argus/argus/ledger"
 	"github.com/argus/argus/verifier/internal/ledgers"
@@ -223,62 +221,4 @@ func (c *chain) goesBy(origin string) bool {
 
 func (c *chain) hasFirstEvent() bool {
 	return c.first().follows.Sequence == 0 && c.first().Sound.Events > 0
-}
-
-// bridge adds each run that lacks its start to the chain that it most likely goes on with, which then has a gap. Nothing
-// can pass by a wrong guess: a run that is left alone lacks its start, and one that is added breaks the chain.
-func bridge(runs []*chain) (chains []*chain) {
-	for _, run := range runs {
-		var before *chain
-		best := 0
-		for _, c := range chains {
-			if run.first().follows.Sequence == 0 || run.declared || run.rival != nil {
-				break
-			}
-			if likeness := c.likeness(run); likeness > best || likeness == best && best > 0 && c.tip().last() > before.tip().last() {
-				before, best = c, likeness
-			}
-		}
-		if before == nil {
-			chains = append(chains, run)
-			continue
-		}
-		before.pieces = append(before.pieces, run.pieces...)
-		before.copies, before.damaged = append(before.copies, run.copies...), append(before.damaged, run.damaged...)
-		before.addOrigins(run.origins...)
-		for _, other := range runs {
-			if other.rival == run {
-				other.rival = before
-			}
-		}
-	}
-	return chains
-}
-
-// likeness scores how well a run would follow the chain: by origin, then by name, then by its numbers and dates.
-func (c *chain) likeness(run *chain) (score int) {
-	tip, next := c.tip(), run.first()
-	later := tip.last() <= next.follows.Sequence && (next.Sound.Events == 0 || tip.Sound.Latest < next.Sound.Earliest)
-	switch {
-	case slices.ContainsFunc(run.origins, c.goesBy):
-		score += 4
-	case len(run.origins) > 0 && len(c.origins) > 0:
-		return 0
-	}
-	if stem(tip.Name) == stem(next.Name) {
-		score += 2
-	}
-	if later {
-		score++
-	}
-	return score
-}
-
-// stem returns a path up to the first digit or dot of its last part, which is what the files of one ledger tend to share.
-func stem(name string) string {
-	dir, base := path.Split(name)
-	if end := strings.IndexAny(base, ".0123456789"); end >= 0 {
-		base = base[:end]
-	}
-	return dir + strings.TrimRight(base, "-_ ")
 }

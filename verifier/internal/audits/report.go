@@ -141,14 +141,13 @@ func (s *subject) counts() bool {
 
 // failureOf says why a subject is not verified. Of a chain, it names files and dates in place of counting lines.
 func (a *Audit) failureOf(s *subject) string {
-	i := slices.IndexFunc(a.chains, func(c *chain) bool { return c.subject == s })
 	if s.kind == report.KindOTS && len(s.inputs) > 0 && s.sheet.Claim(report.ContentBound).Status == report.Refuted {
 		return s.inputs[0].Name + " is not the file that " + s.named.Name + " stamps: the proof is of other content."
 	}
-	if i < 0 || s.forked() || s.sheet.Ledger.Pattern != "" {
+	if s.chain == nil || s.forked() || s.sheet.Ledger.Pattern != "" {
 		return s.sheet.Summary
 	}
-	c := a.chains[i]
+	c := s.chain
 	switch breaks, suspect := c.breaks(), s.sheet.Ledger.Suspect; {
 	case len(breaks) > 0 && breaks[0].After+breaks[0].Before != "":
 		return check.Sentence(breaks[0].Detail)
