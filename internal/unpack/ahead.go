@@ -60,7 +60,7 @@ func (a *ahead) Read(p []byte) (int, error) {
 
 func (a *ahead) Close() error {
 	close(a.stop)
-	for range a.full { //nolint:revive // this waits for the goroutine
+	for range a.full { // this waits for the goroutine
 	}
 	return a.source.Close()
 }

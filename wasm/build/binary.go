@@ -30,4 +30,3 @@ func appendNumber(dst []byte, n int) []byte { return binary.AppendUvarint(dst, u
 func appendSized(dst, content []byte) []byte {
 	return append(appendNumber(dst, len(content)), content...)
 }
-

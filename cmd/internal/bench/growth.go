@@ -25,9 +25,9 @@ func growthSuite(b *bench) {
 			return growth(b, [3]int{usual/100 + 1, usual, 10 * usual}, func(count int) func() time.Duration { return run(count).discarding().cpu })
 		})
 	}
-	auditRow := func(work string, usual, exit int, make func(count int) madeup.Folder) {
+	auditRow := func(work string, usual, exit int, fill func(count int) madeup.Folder) {
 		row("auditing "+work, usual, func(count int) process {
-			p := command(b.built("argus"), "audit", b.folder(fmt.Sprint(work, " ", count), func() madeup.Folder { return make(count) }))
+			p := command(b.built("argus"), "audit", b.folder(fmt.Sprint(work, " ", count), func() madeup.Folder { return fill(count) }))
 			p.exit = exit
 			return p
 		})
@@ -81,10 +81,10 @@ func growth[Size any](b *bench, sizes [3]Size, contender func(Size) func() time.
 }
 
 // folder returns the path of a folder, which is made the first time.
-func (b *bench) folder(name string, make func() madeup.Folder) string {
+func (b *bench) folder(name string, fill func() madeup.Folder) string {
 	dir := must(filepath.Abs(filepath.Join(b.data, name)))
 	b.file(name+".made", func(io.Writer) error {
-		for file, content := range make() {
+		for file, content := range fill() {
 			check(os.MkdirAll(filepath.Dir(filepath.Join(dir, file)), 0o750))
 			check(os.WriteFile(filepath.Join(dir, file), content, 0o600))
 		}
