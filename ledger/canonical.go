@@ -166,7 +166,8 @@ func (p *parser) object(open, depth int) int {
 	for lead := byte('{'); ; lead, i = ',', i+1 {
 		p.cut(p.outIndex(i)-1, lead)
 		e, quote := entry{first: int32(len(p.pieces) - 1)}, i
-		if end := p.stops.Plain.Near(i + 1); uint(end) < uint(len(src)) && len(src)-end > 8 && src[i] == '"' && src[end] == '"' && src[end+1] == ':' {
+		end := p.stops.Plain.Near(i + 1)
+		if uint(end) < uint(len(src)) && len(src)-end > 8 && src[i] == '"' && src[end] == '"' && src[end+1] == ':' {
 			e.key = keyPlace{int32(i + 1), int32(end - i - 1)}
 			e.prefix = bits.ReverseBytes64(word(src[i+1:i+9])) &^ (^uint64(0) >> (8 * uint(e.key.size)))
 			i = end + 2
@@ -175,7 +176,7 @@ func (p *parser) object(open, depth int) int {
 		}
 		if byteAt(src, i) != '"' || len(p.stops.Escaped) == 0 {
 			i = p.value(i, depth)
-		} else if end := p.stops.Escaped.Next(i + 1); byteAt(src, end) == '"' {
+		} else if end = p.stops.Escaped.Next(i + 1); byteAt(src, end) == '"' {
 			i = end + 1
 		} else {
 			i = p.text(i, end)

@@ -63,7 +63,7 @@ func (t Threads) helpers(trust *Trust) *audits.Helpers {
 		return nil
 	}
 	keys := Trust{PublicKey: trust.PublicKey, PublicKeyFile: trust.PublicKeyFile, PublicKeys: trust.PublicKeys, HMACKey: trust.HMACKey}
-	return &audits.Helpers{Count: min(t.Count, maxThreads), MinTask: cmp.Or(t.minTask, minTask), Run: func(tasks []*audits.Task) [][]*ledger.Segment {
+	run := func(tasks []*audits.Task) [][]*ledger.Segment {
 		sent, segments := make([]Task, len(tasks)), make([][]*ledger.Segment, len(tasks))
 		for i, task := range tasks {
 			w := work{Task: *task, KeyCount: len(task.Policy.WriterKeys())}
@@ -82,7 +82,8 @@ func (t Threads) helpers(trust *Trust) *audits.Helpers {
 			}
 		}
 		return segments
-	}}
+	}
+	return &audits.Helpers{Count: min(t.Count, maxThreads), MinTask: cmp.Or(t.minTask, minTask), Run: run}
 }
 
 const (

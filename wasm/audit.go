@@ -48,7 +48,8 @@ func (c *call) open(files []folder.Input) ([]folder.Input, error) {
 			return &hostFile{host: c.embedder, index: i, size: file.Size}, nil
 		}
 	}
-	c.host.Threads = verifier.Threads{Count: int(c.Threads), Run: func(tasks []verifier.Task) [][]byte { return c.embedder.share(tasks, files) }}
+	c.host.Threads.Count = int(c.Threads)
+	c.host.Threads.Run = func(tasks []verifier.Task) [][]byte { return c.embedder.share(tasks, files) }
 	return files, nil
 }
 

@@ -72,3 +72,9 @@ test("a module that is missing or another one gives no verdict, and the page say
   await page.goto(pathToFileURL(dist("site", "index.html")).href);
   await expect(verdict).toContainText("open verifier.html instead");
 });
+
+test("the verifier starts all of its Workers before a file is picked", async ({ page }) => {
+  await page.addInitScript(() => Object.defineProperty(navigator, "hardwareConcurrency", { value: 3 }));
+  await page.goto(pathToFileURL(dist("verifier.html")).href);
+  await expect.poll(() => page.workers().length).toBe(3);
+});

@@ -16,7 +16,8 @@ func WriteDeskDay(w io.Writer, day, values int) error {
 			r.IntN(90_000), pick(r, "eu-west", "us-east", "ap-south"), r.ExpFloat64())
 		switch kind := r.IntN(10); {
 		case kind == 0:
-			line = fmt.Appendf(line, `"refund.issued", "amount": %d.%02d, "currency": "EUR", "approved_by": null}`, r.IntN(400), r.IntN(100))
+			line = fmt.Appendf(line, `"refund.issued", "amount": %d.%02d, "currency": "EUR", "approved_by": null}`,
+				r.IntN(400), r.IntN(100))
 		case kind < 4:
 			line = append(line, `"sql.rows", "rows": [`...)
 			for range 1 + r.IntN(12) {

@@ -54,6 +54,17 @@ func TestALargeAuditIsSharedAndGetsTheNativeReport(t *testing.T) {
 	}
 }
 
+func TestALedgerInAFileIsReadFromWhereItStandsAndAgainForARotation(t *testing.T) {
+	whole, request := madeup.NewLog("agent", 3, 3).Whole(), &verifier.Request{Kind: verifier.KindLedger}
+	native, err := verifier.Verify(t.Context(), request, verifier.Host{}, bytes.NewBuffer(whole))
+	file := bytes.NewReader(append([]byte("x"), whole...))
+	_, _ = file.ReadByte()
+	got, errModule := compiled.Module(t).Verify(t.Context(), request, nil, file)
+	if err != nil || errModule != nil || !native.Verified || !bytes.Equal(got, native.JSON()) {
+		t.Errorf("%v, %v; the module gives\n%s", err, errModule, got)
+	}
+}
+
 func TestAFileThatEndsEarlyGetsNoVerdict(t *testing.T) {
 	day := madeup.NewLog("agent", 3).Days[0]
 	inputs := madeup.Folder{"a.jsonl": day[:bytes.IndexByte(day, '\n')+1]}.Inputs()

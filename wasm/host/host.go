@@ -61,11 +61,14 @@ func (m *Module) Close(ctx context.Context) error { return m.runtime.Close(ctx) 
 // module wrote it. fetcher may be nil when the request names no endpoint. An
 // error, a trap included, means no verdict.
 func (m *Module) Verify(ctx context.Context, request *verifier.Request, fetcher source.Fetcher, inputs ...io.Reader) ([]byte, error) {
-	call := callFor("verify", request, len(inputs))
 	if files := asFiles(inputs); files != nil && request.Kind == verifier.KindLedger {
-		return m.CallOnFiles(ctx, call, fetcher, files...)
+		result, err := m.CallOnFiles(ctx, callFor("verify", request, len(inputs)), fetcher, files...)
+		// Not every module of this ABI takes files here.
+		if err == nil || report.AsError(err).Code != report.Usage {
+			return result, err
+		}
 	}
-	return m.Call(ctx, call, fetcher, inputs...)
+	return m.Call(ctx, callFor("verify", request, len(inputs)), fetcher, inputs...)
 }
 
 // asFiles returns the rest of each input as a file that can be read again, or nil if one cannot.

@@ -21,8 +21,9 @@ func init() { suites["growth"] = growthSuite }
 // growthSuite times the command where it is the number of things that grows, and not the bytes of one ledger.
 func growthSuite(b *bench) {
 	row := func(work string, usual int, run func(count int) process) {
-		b.measure(fmt.Sprintf("%s, %d; %d; %d", work, usual/100+1, usual, 10*usual), func() outcome {
-			return growth(b, [3]int{usual/100 + 1, usual, 10 * usual}, func(count int) func() time.Duration { return run(count).discarding().cpu })
+		counts := [3]int{usual/100 + 1, usual, 10 * usual}
+		b.measure(fmt.Sprint(work, " ", counts), func() outcome {
+			return growth(b, counts, func(count int) func() time.Duration { return run(count).discarding().cpu })
 		})
 	}
 	auditRow := func(work string, usual, exit int, fill func(count int) madeup.Folder) {

@@ -292,7 +292,8 @@ export class Argus {
   /** Runs an operation that takes a list of files, such as `audit`, and returns the bytes of its result. */
   async callOnFiles(call: Call, files: Files, options: CallOptions = {}): Promise<Uint8Array<ArrayBuffer>> {
     const { inputs, list } = listFiles(files);
-    const job = { call: encodeCall({ threads: this.pool?.size, ...call, files: list }, inputs.length), inputs, names: files.map(({ name }) => name) };
+    const names = files.map(({ name }) => name);
+    const job = { call: encodeCall({ threads: this.pool?.size, ...call, files: list }, inputs.length), inputs, names };
     // The start of a file is read twice, and some files only that far.
     const total = inputs.reduce((sum, input) => sum + sizeOf(input), 0);
     const onProgress = (bytesRead: number): void => options.onProgress?.(Math.min(bytesRead, total));
