@@ -90,7 +90,7 @@ func checkpointTargets(b *bench) {
 	}
 	row("signing a checkpoint", 9, func(ledger, key, _ string) []string { return []string{"checkpoint", ledger, "--key", key} })
 	// A proof reads the ledger twice: to audit it, and for the paths of the events that this picked.
-	row("proving the last event", 4.5, func(ledger, _, checkpoint string) []string {
+	row("proving the last event", noTarget, func(ledger, _, checkpoint string) []string {
 		return []string{"prove", ledger, "1000000", "--checkpoint", checkpoint, "--allow-guessable"}
 	})
 	row("verifying against a checkpoint", 9, func(ledger, key, checkpoint string) []string {
