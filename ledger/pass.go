@@ -69,7 +69,7 @@ func (p *pass) work(ctx context.Context, helpers int) {
 		p.reading.Lock()
 		p.chunks.err = cmp.Or(p.chunks.err, ctx.Err())
 		if p.checker.policy.Workers > 1 {
-			p.chunks.size = min(firstChunk+p.read*firstChunk/8, p.checker.chunkSize)
+			p.chunks.size = min(firstChunk+min(p.read, chunkSize/firstChunk*8)*(firstChunk/8), p.checker.chunkSize)
 		}
 		chunk, index := p.chunks.next(b.src), p.read
 		p.read++

@@ -51,7 +51,7 @@ func (in *instance) run(ctx context.Context, call []byte) ([]byte, error) {
 		case abi.Fetch:
 			state = in.invoke(ctx, "argus_resume", in.write(ctx, in.fetch(ctx, data)))
 		case abi.Share:
-			state = in.invoke(ctx, "argus_resume", in.write(ctx, in.share(ctx, data)))
+			state = in.invoke(ctx, "argus_resume", in.write(ctx, in.share(ctx, call, data)))
 		default:
 			in.fail(fmt.Errorf("the module is in unknown state %d", state))
 		}

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argus/argus/verifier/folder"
 	"github.com/argus/argus/verifier/source"
@@ -16,8 +17,12 @@ import (
 func threads() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // share runs the module's tasks in other instances. One that fails gets no answer, and the module does it itself.
-func (in *instance) share(ctx context.Context, data []byte) (frames []byte) {
+func (in *instance) share(ctx context.Context, call, data []byte) (frames []byte) {
+	var asked struct {
+		Threads int `json:"threads"`
+	}
 	var tasks []abi.Task
+	in.fail(json.Unmarshal(call, &asked, jsontext.AllowInvalidUTF8(true)))
 	in.fail(json.Unmarshal(data, &tasks))
 	answers, queue := make([]source.Response, len(tasks)), make(chan int, len(tasks))
 	for i := range tasks {
@@ -25,7 +30,7 @@ func (in *instance) share(ctx context.Context, data []byte) (frames []byte) {
 	}
 	close(queue)
 	var lanes sync.WaitGroup
-	for range threads() {
+	for range asked.Threads {
 		lanes.Go(func() {
 			for i := range queue {
 				if result, err := in.runTask(ctx, tasks[i]); err == nil {
