@@ -110,6 +110,14 @@ var signaturePattern = regexp.MustCompile(`ed25519:\w+`)
 
 func isPass(report string) bool { return strings.Contains(report, "\n  \"verified\": true") }
 
+func TestATaskThatLostItsKeyIsRefused(t *testing.T) {
+	for work, refused := range map[string]bool{`{"KeyCount":0}`: false, `{"KeyCount":1}`: true, `{"Other":1}`: true} {
+		if _, err := verifier.RunTask(t.Context(), []byte(work)); (err != nil) != refused {
+			t.Errorf("%s: %v", work, err)
+		}
+	}
+}
+
 func TestATaskThatFailsIsDoneAgain(t *testing.T) {
 	files := madeup.NewLog("agent", 9, 9, 9).Folder()
 	for _, result := range []string{"", "null", "[]", "[null]", `[{"Lines":`} {

@@ -27,17 +27,12 @@ func (f *File) Place() Place { return Place{f.entry, f.packing} }
 // IsPlain reports whether the content is the input as it stands.
 func (p Place) IsPlain() bool { return p == Place{} }
 
-type section struct {
-	*io.SectionReader
-	io.Closer
-}
-
 // Open reads the content from byte start, which must be 0 unless the place is plain. It has
 // no share in the walk's allowance, so it fails on a file that expands far.
 func (p Place) Open(input *Input, start int64) (io.ReadCloser, error) {
 	if p.IsPlain() {
 		stored, closer, err := openAt(input)
-		return section{io.NewSectionReader(stored, start, math.MaxInt64-start), closer}, err
+		return layered{io.NewSectionReader(stored, start, math.MaxInt64-start), []io.Closer{closer}}, err
 	}
 	w := &walk{budget: unpack.SpentBudget()}
 	file := &File{stored: w.inputOpener(input.Open), packing: p.Packing}

@@ -24,7 +24,6 @@ const (
 	opLocalSet     = 0x21
 	opLocalTee     = 0x22
 	opGlobalGet    = 0x23
-	opGlobalSet    = 0x24
 	opI32Load      = 0x28 // the first load
 	opI32Load8U    = 0x2d
 	opI32Store     = 0x36 // the first store

@@ -89,9 +89,9 @@ func (a *Audit) meantFor(n *note, stems map[string][]*chain) *chain {
 	for _, c := range a.chains {
 		// Of several, the one that reaches its size comes first, and then the one that the audit starts in.
 		reaches := c.start.Sequence < n.Head.Sequence && n.Head.Sequence <= c.tip().last()
-		if c.goesBy(n.Origin) && reaches {
+		if named := slices.Contains(c.knownAs(), n.Origin); named && reaches {
 			return c
-		} else if c.goesBy(n.Origin) && (byOrigin == nil || c.declared) {
+		} else if named && (byOrigin == nil || c.declared) {
 			byOrigin = c
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-
-	"github.com/argus/argus/verifier/internal/ledgers"
 )
 
 // bridge adds each run that lacks its start to the chain that it most likely goes on with, which then has a gap. Nothing
@@ -42,11 +40,7 @@ type bridger struct {
 
 // file notes the origins of a run that is now part of a chain.
 func (b *bridger) file(place int, run *chain) {
-	origins := slices.Clip(run.origins)
-	if run.hasFirstEvent() {
-		origins = append(origins, ledgers.DefaultOrigin(run.first().firstHash))
-	}
-	for _, origin := range origins {
+	for _, origin := range run.knownAs() {
 		if at, known := slices.BinarySearch(b.byOrigin[origin], place); !known {
 			b.byOrigin[origin] = slices.Insert(b.byOrigin[origin], at, place)
 		}

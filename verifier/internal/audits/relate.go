@@ -214,9 +214,12 @@ func (c *chain) addOrigins(origins ...string) {
 	}
 }
 
-// goesBy reports whether the chain is known under an origin, by a checkpoint or by its first event.
-func (c *chain) goesBy(origin string) bool {
-	return slices.Contains(c.origins, origin) || c.hasFirstEvent() && origin == ledgers.DefaultOrigin(c.first().firstHash)
+// knownAs lists the origins that the chain goes by: those of its checkpoints, and that of its first event.
+func (c *chain) knownAs() []string {
+	if !c.hasFirstEvent() {
+		return c.origins
+	}
+	return append(slices.Clip(c.origins), ledgers.DefaultOrigin(c.first().firstHash))
 }
 
 func (c *chain) hasFirstEvent() bool {
